@@ -1,0 +1,1 @@
+"""Make visual notes easy to follow, and learn and generate layouts."""

@@ -1,0 +1,3 @@
+from inklay.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""The command line: arguments, progress and messages. Commands import what they need on use."""
+
+import sys
+
+import typer
+
+from inklay.cli import layouts
+from inklay.cli.console import say
+from inklay.core.errors import InklayError
+
+app = typer.Typer(
+    help="Make visual notes easy to follow.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(layouts.app, name="layouts")
+
+
+def main() -> None:
+    try:
+        app(prog_name="inklay")
+    except InklayError as error:
+        say(f"inklay: {error}")
+        sys.exit(error.exit_status)

@@ -1,0 +1,42 @@
+"""Reading and writing whole files, with errors that name the file."""
+
+import os
+import secrets
+from pathlib import Path
+
+from inklay.core.errors import InputError, OutputError
+
+StrPath = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 1 << 30
+
+
+def read_bytes(path: StrPath, *, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Return a file's content, refusing one that is empty or larger than `limit` bytes."""
+    file = Path(path)
+    try:
+        if file.stat().st_size > limit:
+            raise InputError(f"{file}: larger than {limit >> 20} MB; split it or save it smaller")
+        data = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"{file}: cannot read it ({error.strerror}); check the path") from error
+    if not data:
+        raise InputError(f"{file}: the file is empty; save or copy it again")
+    return data
+
+
+def write_atomically(path: StrPath, data: bytes) -> None:
+    """Write `data`, making missing folders; the file ends up whole or stays as it was."""
+    file = Path(path)
+    draft = file.with_name(f".inklay-{secrets.token_hex(6)}.part")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(data)
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise OutputError(
+            f"{file}: cannot write it ({error.strerror}); choose another place or free some space"
+        ) from error

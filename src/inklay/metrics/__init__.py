@@ -1,0 +1,1 @@
+"""Scores for elements, orders, pages and layouts."""

@@ -1,0 +1,1 @@
+"""All torch code: networks, data, training loops and export."""
