@@ -1,0 +1,102 @@
+"""Arithmetic on `(N, 4)` arrays of `xyxy` boxes, origin top left."""
+
+import numpy as np
+
+from inklay.core.arrays import Floats, Ints
+
+
+def sizes(boxes: Floats) -> Floats:
+    """Return widths and heights, `(..., 2)`."""
+    return np.asarray(boxes[..., 2:] - boxes[..., :2])
+
+
+def centres(boxes: Floats) -> Floats:
+    return np.asarray((boxes[..., :2] + boxes[..., 2:]) / 2)
+
+
+def areas(boxes: Floats) -> Floats:
+    return np.asarray(sizes(boxes).prod(axis=-1))
+
+
+def bounds(boxes: Floats) -> Floats:
+    """Return the one box around all of `boxes`."""
+    return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
+
+
+def grown(boxes: Floats, margin: float) -> Floats:
+    return np.asarray(boxes + margin * np.array([-1, -1, 1, 1]))
+
+
+def transposed(boxes: Floats) -> Floats:
+    """Swap x and y."""
+    return boxes[..., [1, 0, 3, 2]]
+
+
+def gaps(first: Floats, second: Floats) -> Floats:
+    """Return the free space between boxes along x and y, negative where they share a range.
+
+    The arguments broadcast: `gaps(boxes[:, None], boxes)` gives all pairs, `(N, N, 2)`.
+    """
+    starts = np.maximum(first[..., :2], second[..., :2])
+    return np.asarray(starts - np.minimum(first[..., 2:], second[..., 2:]))
+
+
+def distances(first: Floats, second: Floats) -> Floats:
+    """Return the shortest distances between boxes, 0 where they touch. Broadcasts as `gaps`."""
+    return np.asarray(np.linalg.norm(gaps(first, second).clip(min=0), axis=-1))
+
+
+def intersections(first: Floats, second: Floats) -> Floats:
+    """Return the shared areas. Broadcasts as `gaps`."""
+    return np.asarray((-gaps(first, second)).clip(min=0).prod(axis=-1))
+
+
+def any_overlap(boxes: Floats, tolerance: float = 0.0) -> bool:
+    """Tell whether two boxes share more than `tolerance` in both directions."""
+    shared = (gaps(boxes[:, None], boxes) < -tolerance).all(axis=-1)
+    return bool(np.triu(shared, 1).any())
+
+
+def row_order(boxes: Floats) -> Ints:
+    """Return indices row by row: a box joins a row if its top is above the first box's middle."""
+    rows = np.zeros(len(boxes), int)
+    row, middle = -1, -np.inf
+    for index in np.argsort(boxes[:, 1], kind="stable"):
+        if boxes[index, 1] >= middle:
+            row, middle = row + 1, (boxes[index, 1] + boxes[index, 3]) / 2
+        rows[index] = row
+    return np.lexsort((boxes[:, 0], rows))
+
+
+def column_order(boxes: Floats) -> Ints:
+    return row_order(transposed(boxes))
+
+
+def cut_gaps(boxes: Floats) -> Floats:
+    """Return the free space along x and y between `boxes[:k + 1]` and the rest, `(N - 1, 2)`."""
+    ends = np.maximum.accumulate(boxes[:-1, 2:], axis=0)
+    return np.asarray(np.minimum.accumulate(boxes[:0:-1, :2], axis=0)[::-1] - ends)
+
+
+def xy_cut_order(boxes: Floats) -> Ints:
+    """Return indices as the widest-gap reader takes them.
+
+    It sorts by centre along each axis, splits at the widest gap (or least overlap) in either,
+    reads the top or left part first, and repeats in each part.
+    """
+    middle = centres(boxes)
+    order: list[int] = []
+    pending = [np.arange(len(boxes))]
+    while pending:
+        part = pending.pop()
+        if len(part) < 2:
+            order.extend(part)
+            continue
+        cuts = []
+        for axis in (1, 0):
+            ranked = part[np.argsort(middle[part, axis], kind="stable")]
+            free = cut_gaps(boxes[ranked])[:, axis]
+            cuts.append((free.max(), free.argmax() + 1, ranked))
+        _, at, ranked = max(cuts, key=lambda cut: cut[0])
+        pending += [ranked[at:], ranked[:at]]
+    return np.array(order, int)

@@ -1,0 +1,81 @@
+"""PDF: each page is read as a picture, and pictures are written as pages."""
+
+import io
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from inklay.core.errors import InputError
+from inklay.core.page import Document, Page, check_size, page_name
+from inklay.formats.raster import encode_picture
+
+POINTS_PER_INCH = 72
+# A drawn page has no pixels of its own. This is A4 at 200 dpi, and suits a poster as well.
+DRAWN_PAGE_PIXELS = 3_900_000
+MAX_SCAN_PIXELS = 60_000_000
+
+
+def is_pdf(data: bytes) -> bool:
+    return b"%PDF-" in data[:1024]
+
+
+def open_pdf(data: bytes, name: str) -> Document:
+    import pypdfium2
+
+    # PDFium would rebuild a cut-off file, and show its lost pages or pictures as blank.
+    if b"%%EOF" not in data.rstrip(b"\0")[-4096:]:
+        raise InputError(f"{name}: the PDF is cut off; save or copy it again")
+    try:
+        document = pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            raise InputError(f"{name}: the PDF needs a password; save an unlocked copy") from error
+        raise InputError(f"{name}: the PDF is damaged; save or copy it again") from error
+    count = len(document)
+
+    def load(index: int) -> Page:
+        label = page_name(name, index, count)
+        try:
+            page = document[index]
+            scale = _pixels_per_point(page, pypdfium2.raw.FPDF_PAGEOBJ_IMAGE)
+            check_size(label, *(round(side * scale) for side in page.get_size()))
+            # The renderer rounds sizes up, which would add a pixel to an exact fit.
+            picture = page.render(scale=scale * (1 - 1e-5)).to_pil().convert("RGB")
+            page.close()
+        except pypdfium2.PdfiumError as error:
+            raise InputError(f"{label}: the page is damaged; save or copy it again") from error
+        return Page(label, picture, dpi=scale * POINTS_PER_INCH)
+
+    return Document(name, count, load)
+
+
+def _pixels_per_point(page: Any, image_type: int) -> float:
+    """Return a scan's own resolution, or one that suits a drawn page."""
+    page_area = max(math.prod(page.get_size()), 1)
+    drawn = math.sqrt(DRAWN_PAGE_PIXELS / page_area)
+    objects = list(page.get_objects(max_depth=1))
+    for scan in (item for item in objects if item.type == image_type):
+        left, bottom, right, top = scan.get_bounds()
+        if (area := (right - left) * (top - bottom)) > 0.5 * page_area:
+            own = math.sqrt(math.prod(scan.get_px_size()) / area)
+            wanted = own if len(objects) == 1 else max(own, drawn)
+            return min(wanted, math.sqrt(MAX_SCAN_PIXELS / page_area))
+    return drawn
+
+
+def encode_pdf(pages: Iterable[Page]) -> bytes:
+    """Return a PDF with a picture to a page. Only the compressed pages stay in memory."""
+    from reportlab.lib.utils import ImageReader
+    from reportlab.pdfgen.canvas import Canvas
+
+    buffer = io.BytesIO()
+    canvas = Canvas(buffer, invariant=True)
+    canvas.setTitle("Tidied note")
+    for page in pages:
+        width, height = (side * POINTS_PER_INCH / page.dpi for side in page.picture.size)
+        canvas.setPageSize((width, height))
+        jpeg = io.BytesIO(encode_picture(page.picture, ".jpg", page.name))
+        canvas.drawImage(ImageReader(jpeg), 0, 0, width, height)
+        canvas.showPage()
+    canvas.save()
+    return buffer.getvalue()
