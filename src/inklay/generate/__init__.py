@@ -1,0 +1,1 @@
+"""Generating layouts with a trained Variational Transformer Network."""

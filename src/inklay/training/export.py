@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import onnx
@@ -30,17 +31,19 @@ def export_onnx(
     example size of at least 2, or torch fixes it. The graph still computes in 32 bits. Without
     `optimize`, weights keep their names and shapes, so that `stored_weights` can recover them.
     """
-    axes = dynamic or {}
-    shapes = tuple(dict.fromkeys(axes.get(name, ()), torch.export.Dim.DYNAMIC) for name in inputs)
+    examples = tuple(inputs.values())
+    shapes: Any = torch.export.ShapesCollection()  # type: ignore[no-untyped-call]
+    for name, axes in (dynamic or {}).items():
+        shapes[inputs[name]] = dict.fromkeys(axes, torch.export.Dim.DYNAMIC)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")
         program = torch.onnx.export(
             module.eval(),
-            tuple(inputs.values()),
+            examples,
             input_names=list(inputs),
             output_names=list(outputs),
-            dynamic_shapes=shapes if axes else None,
+            dynamic_shapes=shapes.dynamic_shapes(module, examples) if dynamic else None,
             opset_version=OPSET,
             optimize=optimize,
             dynamo=True,
