@@ -19,6 +19,7 @@ from inklay.formats.layout_repair import load_layouts as load
 from inklay.generate.decoding import Sampling
 from inklay.generate.inspection import attention_maps, centre_maps, latent_parts, nearest_real
 from inklay.generate.model import LayoutModel, Wish
+from inklay.generate.proposals import best_of
 from inklay.generate.rendering import Crops, render_pages
 from inklay.metrics.layout_match import docsim
 from inklay.metrics.layout_scores import Scores, score, score_table
@@ -42,6 +43,7 @@ __all__ = [
     "layout_of_plan",
     "load",
     "nearest_real",
+    "propose",
     "read_exactly",
     "render_pages",
     "sample",
@@ -71,3 +73,13 @@ def sample(
     loaded = _shipped(model) if model in SHIPPED else LayoutModel(model)
     wish, sampling = Wish(classes, count), Sampling(temperature)
     return loaded.sample(n, wish=wish, size_wh=size_wh, sampling=sampling, seed=seed)
+
+
+def propose(
+    roles: Sequence[str], size_wh: tuple[float, float], n: int = 4, *, seed: int = 0
+) -> LayoutSet:
+    """Return `n` layouts for a note, best first, each with a box for every role in reading order.
+
+    They are the samples of the `notes` model with the least overlap and the fewest slivers.
+    """
+    return best_of(_shipped("notes"), roles, size_wh, n, seed)

@@ -37,7 +37,7 @@ def train(
         Literal["reading", "size", "given"] | None,
         Option(help="Default: given for plans and RICO screens, else reading."),
     ] = None,
-    decoder: Literal["autoregressive", "non-autoregressive"] = "autoregressive",
+    decoder: Literal["autoregressive", "non-autoregressive"] | None = None,
     prior: Annotated[
         Literal["fixed", "learned", "fitted"] | None,
         Option(help="A unit Gaussian, an LSTM, or (small preset) a mixture fitted afterwards."),
@@ -72,9 +72,10 @@ def train(
 
     recipe = recipes.preset(
         preset,
-        autoregressive=decoder == "autoregressive",
-        learned_prior=prior == "learned",
-        fitted_prior=None if prior is None else prior == "fitted",
+        like=start_from,
+        autoregressive=decoder and decoder == "autoregressive",
+        learned_prior=prior and prior == "learned",
+        fitted_prior=prior and prior == "fitted",
         width=width,
         blocks=blocks,
         heads=heads,

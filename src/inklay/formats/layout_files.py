@@ -22,6 +22,7 @@ from inklay.formats.plan_file import decode_plan
 from inklay.formats.rico import decode_rico
 
 FORMATS = "COCO JSON, RICO's semantic JSON, YOLO labels or inklay plans"
+ROLES = {role: number for number, role in enumerate(get_args(Role), 1)}
 
 
 def read_layouts(*paths: StrPath, drop_crowds: bool = False) -> LayoutSet:
@@ -92,8 +93,7 @@ def _read_json(file: Path, drop_crowds: bool) -> LayoutSet | None:
     if "annotations" in fields or "images" in fields:
         return decode_coco(data, str(file), drop_crowds=drop_crowds)
     if PLAN_FORMAT.encode() in bytes(fields.get("format", b"")):
-        roles = {role: number for number, role in enumerate(get_args(Role), 1)}
-        return LayoutSet([layout_of_plan(decode_plan(data, str(file)), str(file))], roles, True)
+        return LayoutSet([layout_of_plan(decode_plan(data, str(file)), str(file))], ROLES, True)
     if "bounds" in fields:
         return LayoutSet.of([replace(decode_rico(data, str(file)), name=str(file))], ordered=True)
     return None

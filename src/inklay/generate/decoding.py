@@ -17,7 +17,7 @@ from inklay.models.layout_file import PRIOR_WIDTH, damaged_model, read_model_fil
 from inklay.models.session import open_session
 
 # Layouts decoded together: enough to keep matrix products efficient as the short ones finish.
-BATCH = 256
+BATCH = 512
 MAX_TEMPERATURE = 10
 GREEDY = 1e-3
 

@@ -107,9 +107,12 @@ class Page:
 class EdgeHead(nn.Module):
     """Scores each step as a place on the page, as a distance from another edge, and by hints."""
 
+    offsets: Tensor
+
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
-        self.steps = shape.steps
+        step = torch.arange(shape.steps)
+        self.register_buffer("offsets", (step - step[:, None]) % shape.steps, persistent=False)
         self.feed_forward = feed_forward(shape.width, 2 * shape.width)
         self.norm = nn.LayerNorm(shape.width)
         self.place = StepTable(shape.steps, shape.width, 0.005)
@@ -119,13 +122,12 @@ class EdgeHead(nn.Module):
     def forward(self, state: Tensor, origin: Tensor, hints: list[Tensor]) -> tuple[Tensor, Tensor]:
         state = state + self.feed_forward(state)
         normed = self.norm(state)
-        step = torch.arange(self.steps, device=state.device)
-        offsets = functional.embedding(origin, (step - step[:, None]) % self.steps)
+        offsets = functional.embedding(origin, self.offsets)
         logits = functional.linear(normed, self.place()).float()
         logits = logits + functional.linear(normed, self.distance()).gather(-1, offsets)
-        gates = functional.linear(normed, HINT_GAIN * self.gates).float().chunk(HINTS, -1)
-        for gate, hint in zip(gates, hints, strict=False):
-            logits = logits + gate * hint
+        gates = functional.linear(normed, HINT_GAIN * self.gates).float()
+        for index, hint in enumerate(hints):
+            logits = logits + gates[..., index, None] * hint
         return state, logits
 
 
@@ -136,9 +138,14 @@ class BoxHead(nn.Module):
     overlap one. How much either matters is learned: pages avoid overlap, and photos do not.
     """
 
+    onward: Tensor  # for each step, 1 from there on
+
     def __init__(self, shape: Architecture, class_count: int) -> None:
         super().__init__()
-        self.steps, self.hinted = shape.steps, shape.page_hints and shape.autoregressive
+        self.hinted = shape.page_hints and shape.autoregressive
+        self.register_buffer(
+            "onward", torch.ones(shape.steps, shape.steps).triu(), persistent=False
+        )
         self.classes = nn.Linear(shape.width, class_count + 1)
         self.edges = nn.ModuleList(EdgeHead(shape) for _ in range(4))
         self.room = StepTable(shape.steps, shape.width, 0.02)
@@ -147,7 +154,6 @@ class BoxHead(nn.Module):
         self, state: Tensor, embedding: BoxEmbedding, page: Page, allowed: Tensor, choose: Choose
     ) -> Tensor:
         box = [choose(CLASS, torch.where(allowed, self.classes(state).float(), NEVER))]
-        step = torch.arange(self.steps, device=state.device)
         taken = None
         for field, head in enumerate(self.edges, LEFT):
             state = state + embedding.field(field - 1, box)
@@ -156,7 +162,7 @@ class BoxHead(nn.Module):
                 state = state + 0.25 * (taken @ self.room())
             far = field in (RIGHT, BOTTOM)
             origin = box[-1] if far else page.previous[..., LEFT if field == LEFT else BOTTOM]
-            onward = functional.embedding(origin, (step >= step[:, None]).float())
+            onward = functional.embedding(origin, self.onward)
             hints = _hints(field, page, box, taken, onward) if self.hinted else []
             state, logits = head(state, origin, hints)
             box.append(choose(field, logits + (1 - onward) * NEVER if far else logits))

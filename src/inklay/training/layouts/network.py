@@ -24,8 +24,8 @@ class Block(nn.Module):
         self, state: Tensor, bias: Tensor | None, past: Sequence[Tensor]
     ) -> tuple[Tensor, Tensor, list[Tensor]]:
         """Return the new state, the attention weights, and the keys and values so far."""
-        projected = self.project(self.norm(state)).unflatten(2, (3 * self.heads, self.head_width))
-        query, key, value = projected.transpose(1, 2).split(self.heads, 1)
+        projected = self.project(self.norm(state)).unflatten(2, (3, self.heads, self.head_width))
+        query, key, value = (projected[:, :, part].transpose(1, 2) for part in range(3))
         if past:
             key, value = torch.cat([past[0], key], 2), torch.cat([past[1], value], 2)
         scores = (query * self.head_width**-0.5) @ key.transpose(2, 3)

@@ -7,8 +7,9 @@ from typing import Literal
 import msgspec
 
 from inklay.core.errors import UsageError
+from inklay.core.files import StrPath
 from inklay.generate.ordering import Order
-from inklay.models.layout_file import Architecture
+from inklay.models.layout_file import Architecture, read_model_file
 
 # Without a budget a run has the paper's epochs, but enough steps for a small data set too.
 PAPER_EPOCHS = {True: 30, False: 50}
@@ -42,8 +43,8 @@ class Recipe:
     order: Order | None = None  # by default `given` for plans and RICO, else `reading`
     optimiser: Literal["muon", "adam"] = "muon"
     learning_rate: float = 4e-3  # the peak
-    weight_decay: float = 0.1
-    dropout: float = 0.0  # in the decoder
+    weight_decay: float = 0.3
+    dropout: float = 0.1  # in the decoder
     batch_size: int = 128
     free_nats: float = 8.0  # KL up to this, for a layout, costs nothing
     sketch_weight: float = 0.25
@@ -116,8 +117,11 @@ PRESETS = {
 }
 
 
-def preset(name: str, **changes: object) -> Recipe:
-    """Return a preset, with any field of `Recipe` or `Architecture` that is not None changed."""
+def preset(name: str, *, like: StrPath | None = None, **changes: object) -> Recipe:
+    """Return a preset, with any field of `Recipe` or `Architecture` that is not None changed.
+
+    With `like`, the network has that model's shape, as tuning it needs.
+    """
     if name not in PRESETS:
         raise UsageError(f"no preset {name!r}; choose {', '.join(PRESETS)}")
     recipe = PRESETS[name]
@@ -125,5 +129,6 @@ def preset(name: str, **changes: object) -> Recipe:
     shape = {key: given.pop(key) for key in Architecture.__struct_fields__ if key in given}
     if isinstance(width := shape.get("width"), int):
         shape.setdefault("feed_forward", 4 * width)
-    architecture = msgspec.structs.replace(recipe.architecture, **shape)
+    base = recipe.architecture if like is None else read_model_file(like).spec.architecture
+    architecture = msgspec.structs.replace(base, **shape)
     return replace(recipe, architecture=architecture, **given)  # type: ignore[arg-type]
