@@ -6,6 +6,7 @@ python benchmarks/layout_tables.py ship [RUN...]    into the package, with their
 """
 
 import argparse
+import hashlib
 import json
 import shlex
 import shutil
@@ -21,7 +22,7 @@ from inklay import layouts
 from inklay.formats.labelled import load_labelled
 from inklay.formats.layout_files import ROLES
 from inklay.metrics.layout_scores import Scorer, Scores
-from inklay.models.layout_file import SHIPPED, SHIPPED_FOLDER
+from inklay.models.layout_file import SHIPPED, SHIPPED_FOLDER, model_path
 from inklay.training.layouts.drafted_notes import draft_notes
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -204,6 +205,7 @@ def ship(names: list[str]) -> None:
             "data": data,
             "data_licence": licence,
             "licence": "Apache-2.0",
+            "sha256": hashlib.sha256(model_path(name).read_bytes()).hexdigest(),
             "training": model.spec.training,
             "scores": {key: round(value, 4) for key, value in scores.items()},
         }
