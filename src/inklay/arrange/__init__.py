@@ -1,0 +1,1 @@
+"""Laying ordered elements out along a path, on a canvas of any size."""

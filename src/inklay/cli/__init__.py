@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from inklay.cli import layouts
+from inklay.cli import layouts, tidy
 from inklay.cli.console import say
 from inklay.core.errors import InklayError
 
@@ -15,6 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (tidy.demo, tidy.tidy, tidy.read):
+    app.command()(command)
 app.add_typer(layouts.app, name="layouts")
 
 

@@ -78,11 +78,12 @@ def cut_gaps(boxes: Floats) -> Floats:
     return np.asarray(np.minimum.accumulate(boxes[:0:-1, :2], axis=0)[::-1] - ends)
 
 
-def xy_cut_order(boxes: Floats) -> Ints:
+def xy_cut_order(boxes: Floats, lean: float = 0.0) -> Ints:
     """Return indices as the widest-gap reader takes them.
 
     It sorts by centre along each axis, splits at the widest gap (or least overlap) in either,
-    reads the top or left part first, and repeats in each part.
+    reads the top or left part first, and repeats in each part. Gaps between columns count as
+    `lean` wider than they are.
     """
     middle = centres(boxes)
     order: list[int] = []
@@ -96,7 +97,7 @@ def xy_cut_order(boxes: Floats) -> Ints:
         for axis in (1, 0):
             ranked = part[np.argsort(middle[part, axis], kind="stable")]
             free = cut_gaps(boxes[ranked])[:, axis]
-            cuts.append((free.max(), free.argmax() + 1, ranked))
+            cuts.append((free.max() + lean * (axis == 0), free.argmax() + 1, ranked))
         _, at, ranked = max(cuts, key=lambda cut: cut[0])
         pending += [ranked[at:], ranked[:at]]
     return np.array(order, int)

@@ -29,3 +29,7 @@ class MissingExtraError(InklayError):
     """The job needs an optional package or program that is not installed."""
 
     exit_status = 5
+
+
+class BlankPageError(InputError):
+    """A page has no ink. Among other pages it passes through; alone it is bad input."""

@@ -40,3 +40,8 @@ def write_atomically(path: StrPath, data: bytes) -> None:
         raise OutputError(
             f"{file}: cannot write it ({error.strerror}); choose another place or free some space"
         ) from error
+
+
+def numbered(path: Path, index: int, count: int) -> Path:
+    """Return the file for one of `count` pages: `NAME-1.EXT` and so on where there are several."""
+    return path.with_stem(f"{path.stem}-{index + 1}") if count > 1 else path

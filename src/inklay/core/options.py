@@ -49,6 +49,7 @@ class Arrangement(Struct, frozen=True, omit_defaults=True):
     path: str = "auto"
     guides: Guides = "auto"
     seed: int = 0
+    paged: bool = False  # continue on further pages where one would make the writing too small
     # A box on the unit page for each element to stay near, in place of the note's own layout.
     proposal: tuple[tuple[float, float, float, float], ...] = ()
 

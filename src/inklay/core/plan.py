@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from inklay.core.arrays import Floats
+from inklay.core.errors import InputError
 from inklay.core.options import Arrangement
 
 PLAN_FORMAT = "inklay-plan"
@@ -112,6 +113,20 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     def targets(self) -> Floats:
         """The elements' boxes on the canvas, `(N, 4)`, once arranged."""
         return np.array([element.target for element in self.elements], float).reshape(-1, 4)
+
+    def check_fits(self, name: str, size_wh: tuple[int, int]) -> None:
+        """Refuse a plan that was made for a picture of another size."""
+        if (self.width, self.height) != size_wh:
+            raise InputError(
+                f"{name}: the plan is for a picture of {self.width}×{self.height} pixels, not "
+                f"{size_wh[0]}×{size_wh[1]}; make a new one with `inklay read`"
+            )
+
+    def unarranged(self) -> "Plan":
+        """Return the plan without what arranging added."""
+        elements = tuple(replace(element, target=None, page=None) for element in self.elements)
+        meta = {key: value for key, value in self.meta.items() if key != "path"}
+        return replace(self, elements=elements, canvas=None, guides=(), meta=meta)
 
     def reordered(self, order: Iterable[int]) -> "Plan":
         """Return the elements at the indices `order`; connectors follow their elements."""

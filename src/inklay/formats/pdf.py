@@ -2,7 +2,9 @@
 
 import io
 import math
+import threading
 from collections.abc import Iterable
+from contextlib import closing
 from typing import Any
 
 from inklay.core.errors import InputError
@@ -13,6 +15,7 @@ POINTS_PER_INCH = 72
 # A drawn page has no pixels of its own. This is A4 at 200 dpi, and suits a poster as well.
 DRAWN_PAGE_PIXELS = 3_900_000
 MAX_SCAN_PIXELS = 60_000_000
+_PDFIUM = threading.Lock()  # the library must not be entered by two threads
 
 
 def is_pdf(data: bytes) -> bool:
@@ -26,22 +29,26 @@ def open_pdf(data: bytes, name: str) -> Document:
     if b"%%EOF" not in data.rstrip(b"\0")[-4096:]:
         raise InputError(f"{name}: the PDF is cut off; save or copy it again")
     try:
-        document = pypdfium2.PdfDocument(data)
+        with _PDFIUM:
+            document = pypdfium2.PdfDocument(data)
+            count = len(document)
+            document.close()
     except pypdfium2.PdfiumError as error:
         if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
             raise InputError(f"{name}: the PDF needs a password; save an unlocked copy") from error
         raise InputError(f"{name}: the PDF is damaged; save or copy it again") from error
-    count = len(document)
 
     def load(index: int) -> Page:
         label = page_name(name, index, count)
         try:
-            page = document[index]
-            scale = _pixels_per_point(page, pypdfium2.raw.FPDF_PAGEOBJ_IMAGE)
-            check_size(label, *(round(side * scale) for side in page.get_size()))
-            # The renderer rounds sizes up, which would add a pixel to an exact fit.
-            picture = page.render(scale=scale * (1 - 1e-5)).to_pil().convert("RGB")
-            page.close()
+            # An open document would keep the pictures of every page that it has drawn.
+            with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as opened:
+                page = opened[index]
+                scale = _pixels_per_point(page, pypdfium2.raw.FPDF_PAGEOBJ_IMAGE)
+                check_size(label, *(round(side * scale) for side in page.get_size()))
+                # The renderer rounds sizes up, which would add a pixel to an exact fit.
+                with closing(page.render(scale=scale * (1 - 1e-5))) as bitmap:
+                    picture = bitmap.to_pil().convert("RGB")
         except pypdfium2.PdfiumError as error:
             raise InputError(f"{label}: the page is damaged; save or copy it again") from error
         return Page(label, picture, dpi=scale * POINTS_PER_INCH)

@@ -1,0 +1,1 @@
+"""Putting a note's elements in the order that its author meant."""

@@ -1,0 +1,1 @@
+"""Finding a note's elements, and the marks between them."""

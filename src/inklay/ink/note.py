@@ -1,0 +1,75 @@
+"""A note: a page, and what is costly to learn from it, each computed once and only on demand."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+
+from inklay.core.arrays import Floats, Pixels
+from inklay.core.page import Page
+from inklay.ink.atoms import Atoms, find_atoms, find_strokes
+from inklay.ink.masks import Components
+from inklay.ink.separate import Ink, separate_ink
+from inklay.models.ocr import find_lines, line_picture, read_lines
+
+# Every note is analysed at this area, so that sizes in pixels mean the same on all of them.
+WORKING_PIXELS = 1_500_000
+LONGEST_WORKING_SIDE = 6000
+USUAL_LINE_HEIGHT = 32.0
+LEAST_READING_CONFIDENCE = 0.5
+
+
+class Note:
+    """The ink of one page. Arrays are at working size; plans are in the page's own pixels."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        width, height = self.size_wh = page.picture.size
+        factor = min(
+            math.sqrt(WORKING_PIXELS / (width * height)), LONGEST_WORKING_SIDE / max(width, height)
+        )
+        self.working_wh = (max(round(width * factor), 8), max(round(height * factor), 8))
+        self.to_working: Floats = np.divide(self.working_wh, self.size_wh)  # along x and y
+        self._words: dict[int, str] = {}
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        picture = self.page.picture
+        if (whole := int(1 / self.to_working.max())) > 1:
+            return np.asarray(picture.reduce(whole).resize(self.working_wh, Image.Resampling.BOX))
+        return np.asarray(picture.resize(self.working_wh, Image.Resampling.BICUBIC))
+
+    @cached_property
+    def lines(self) -> Floats:
+        """The corners of the text lines, `(N, 4, 2)`."""
+        return find_lines(self.pixels)
+
+    @cached_property
+    def line_height(self) -> float:
+        """The usual height of a text line."""
+        sides = np.linalg.norm(self.lines[:, [1, 3]] - self.lines[:, :1], axis=2)
+        return float(np.median(sides.min(axis=1))) if len(sides) >= 3 else USUAL_LINE_HEIGHT
+
+    @cached_property
+    def ink(self) -> Ink:
+        return separate_ink(self.pixels, self.lines)
+
+    @cached_property
+    def strokes(self) -> Components:
+        """The connected pen strokes, without the fills around them."""
+        return Components.of(find_strokes(self.ink))
+
+    @cached_property
+    def atoms(self) -> Atoms:
+        return find_atoms(self.ink, self.strokes, self.lines)
+
+    def words(self, lines: Iterable[int]) -> list[str]:
+        """Return what the text lines at these indices say; each is read at most once."""
+        wanted = [int(line) for line in lines]
+        if unread := sorted(set(wanted) - self._words.keys()):
+            readings = read_lines([line_picture(self.ink.pixels, q) for q in self.lines[unread]])
+            for line, (text, confidence) in zip(unread, readings, strict=True):
+                self._words[line] = text if confidence >= LEAST_READING_CONFIDENCE else ""
+        return [self._words[line] for line in wanted]

@@ -1,0 +1,88 @@
+"""Telling ink from paper, ruling, shadow and whatever lies around the sheet."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from inklay.core.arrays import Floats, Mask, Pixels
+from inklay.ink.masks import Components, dilated, paint, resized, square, strongest_channel
+from inklay.ink.paper import THUMBNAIL_SHRINK, Paper, Thumbnail, find_paper
+from inklay.ink.ruling import find_ruling
+from inklay.ink.sheet import find_sheet, skewed_sheet
+
+# Differences from the paper, out of 255.
+PALEST_ON_EVEN_PAPER = 7
+PALEST_IN_A_PHOTO = 19
+CLEAR_INK = 45
+# A pale patch with fewer pixels than this, and no clear ink in it, is dirt or noise.
+SMALLEST_PALE_PATCH = 120
+# Spirals, fingers and page edges reach this far into the sheet, in thumbnail pixels.
+SHEET_RIM = 22
+
+
+@dataclass(frozen=True)
+class Ink:
+    """A page's ink at working size."""
+
+    paper: Paper
+    pixels: Pixels  # the page in even light
+    strength: Pixels  # how far each pixel is from the paper's colour; 0 where there is no ink
+    sheet: Floats | None  # the corners to straighten by
+
+    @cached_property
+    def mask(self) -> Mask:
+        return self.strength > 0
+
+    @property
+    def on_white(self) -> Pixels:
+        """The ink alone, dark on white whatever the paper."""
+        pixels = ~cv2.absdiff(self.pixels, np.full_like(self.pixels, self.paper.colour))
+        pixels[~self.mask] = 255
+        return pixels
+
+
+def separate_ink(page: Pixels, lines: Floats) -> Ink:
+    """Return the ink of a page at working size, whose text lines are `lines`."""
+    height, width = page.shape[:2]
+    small = (max(height // THUMBNAIL_SHRINK, 1), max(width // THUMBNAIL_SHRINK, 1))
+    small_lines = lines / THUMBNAIL_SHRINK
+    thumbnail = Thumbnail.of(page, paint(small, small_lines) > 0)
+    on_sheet, corners = np.ones(small, bool), None
+    if (colour := thumbnail.even_colour()) is not None:
+        red, green, blue = (int(255 - v if thumbnail.inverted else v) for v in colour)
+        paper = Paper((red, green, blue))
+    else:
+        on_sheet, corners = find_sheet(thumbnail, small_lines)
+        paper = find_paper(thumbnail, on_sheet)
+    if paper.light is not None:
+        page = paper.evened(page, resized(paper.light, (width, height)))
+
+    def enlarged(mask: Mask) -> Mask:
+        return resized(mask.view(np.uint8), (width, height)).view(bool)
+
+    strength = strongest_channel(cv2.absdiff(page, (*paper.colour, 0)))  # type: ignore[call-overload]
+    inside = enlarged(~dilated(~on_sheet, 1))
+    strength[~inside | find_ruling(strength, inside)] = 0
+    parts = Components.of(_visible(strength, even=paper.light is None))
+    clear = parts.count(strength > CLEAR_INK)
+    kept = (clear >= 3) | (parts.areas >= SMALLEST_PALE_PATCH)
+    if not on_sheet.all():
+        touching = parts.count(dilated(~inside, 5)) > 0.03 * parts.areas
+        on_rim = parts.count(enlarged(dilated(~on_sheet, SHEET_RIM))) > 0.9 * parts.areas
+        written = parts.count(paint(page.shape, lines) > 0) > 0.5 * parts.areas
+        kept &= ~(touching & on_rim & ~written)
+    strength[~parts.select(kept)] = 0
+    sheet = skewed_sheet(lines, (width, height)) if corners is None else corners * THUMBNAIL_SHRINK
+    return Ink(paper, page, strength, sheet)
+
+
+def _visible(strength: Pixels, *, even: bool) -> Mask:
+    """Return clear ink with its soft edge, and pale ink that holds up over a wider patch."""
+    palest = PALEST_ON_EVEN_PAPER if even else PALEST_IN_A_PHOTO
+    broad = cv2.morphologyEx(cv2.medianBlur(strength, 3), cv2.MORPH_OPEN, square(5)) > palest
+    # Compression leaves ripples around strokes, which must not glue them together.
+    near = cv2.dilate(strength, square(7))
+    thin = (strength > palest + 9) & (strength > near // 6)
+    return np.asarray(broad | thin)

@@ -1,0 +1,180 @@
+"""`read` and `tidy` from file to file, over every page."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from inklay.core.errors import BlankPageError, InputError, UsageError
+from inklay.core.files import StrPath, numbered
+from inklay.core.options import ReadOptions
+from inklay.core.page import Document, Page
+from inklay.core.plan import Plan
+from inklay.formats.documents import open_document
+from inklay.formats.output import PICTURE_SUFFIXES, check_suffix, write_pages
+from inklay.formats.plan_file import load_plan, save_plan
+from inklay.formats.raster import ENCODERS
+from inklay.ink.words import with_text
+from inklay.pipeline import note_of, read_note, tidy, tidy_note
+
+DEMO_NOTE = Path(__file__).parent / "demo-note.jpg"
+
+
+@dataclass(frozen=True)
+class Job:
+    """One note's files. With `in_folders`, the optional ones name folders that hold `NAME.EXT`."""
+
+    source: Path
+    output: Path | None = None
+    plan: Path | None = None  # to start from
+    side_output: Path | None = None  # `tidy`'s saved plan, or `read`'s picture
+    in_folders: bool = False
+    # Called with each file before it is written; it raises if the file must not be.
+    claim: Callable[[Path], None] = lambda _: None
+
+    def file(self, given: Path | None, suffix: str) -> Path | None:
+        if given is not None and (self.in_folders or given.is_dir()):
+            return given / f"{self.source.stem}{suffix}"
+        return given
+
+    def writable(self, path: Path | None, count: int) -> None:
+        if path is None:
+            return
+        for index in range(count := 1 if path.suffix.lower() == ".pdf" else count):
+            file = numbered(path, index, count)
+            if file.exists() and file.samefile(self.source):
+                raise UsageError(f"{file}: that is the note itself; choose another name")
+            self.claim(file)
+
+    def given_plan(self, index: int, count: int) -> Plan | None:
+        path = self.file(self.plan, ".json")
+        if path is None:
+            return None
+        plan = load_plan(numbered(path, index, count))
+        if not plan.elements and count > 1:
+            return None  # a blank page's
+        return plan
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a job made: the main file if any, and a plan and a line for each page."""
+
+    output: Path | None
+    plans: list[Plan] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+
+    @property
+    def written(self) -> str:
+        """The main file's name, or the range of names where each page has its own."""
+        assert self.output
+        count = len(self.plans) if self.output.suffix.lower() in (*ENCODERS, ".json") else 1
+        names = dict.fromkeys(str(numbered(self.output, i, count)) for i in (0, count - 1))
+        return " to ".join(names)
+
+    def add(self, page: Page, plan: Plan | None, said: str = "blank, left as it is") -> None:
+        self.plans.append(plan or Plan(*page.picture.size, ()))
+        self.lines.append(f"{page.name}: {said}")
+
+    def check_inked(self, document: Document) -> None:
+        if not any(plan.elements for plan in self.plans):
+            raise InputError(f"{document.name}: the note is blank; give one with ink on it")
+
+    def save_plans(self, path: Path | None) -> None:
+        for index, plan in enumerate(self.plans if path else ()):
+            save_plan(plan, numbered(Path(str(path)), index, len(self.plans)))
+
+
+def tidy_file(
+    source: StrPath,
+    output: StrPath | None = None,
+    *,
+    options: ReadOptions | None = None,
+    keep_marks: bool = False,
+    **wishes: Any,
+) -> Outcome:
+    """Tidy every page of a file, as `inklay tidy` does; `wishes` are size, path and so on."""
+    job = Job(Path(source), Path(output) if output else None)
+    return run_tidy(job, options or ReadOptions(), wishes, keep_marks=keep_marks)
+
+
+def run_tidy(
+    job: Job, options: ReadOptions, wishes: dict[str, Any], *, keep_marks: bool
+) -> Outcome:
+    document = open_document(job.source)
+    count, suffix = document.page_count, _usual_suffix(job.source, document)
+    output = job.file(job.output, suffix) or job.source.with_name(f"{job.source.stem}.tidy{suffix}")
+    plan_path = job.file(job.side_output, ".json")
+    check_suffix(output)
+    job.writable(output, count)
+    job.writable(plan_path, count)
+    outcome = Outcome(output)
+
+    def pages() -> Iterator[Page]:
+        for index, page in enumerate(document):
+            given = job.given_plan(index, count)
+            size = wishes.get("size") or (given and given.arrangement and given.arrangement.size)
+            paged = {"paged": size == "a4" and output.suffix.lower() == ".pdf"}
+            note = note_of(page)
+            try:
+                tidied = tidy_note(note, options, wishes | paged, given, keep_marks=keep_marks)
+            except BlankPageError:
+                outcome.add(page, None)
+                yield page
+                continue
+            outcome.add(
+                page, with_text(note, tidied.plan) if plan_path else tidied.plan, tidied.summary
+            )
+            yield from tidied.pages
+        outcome.check_inked(document)
+
+    write_pages(pages(), output, count)
+    outcome.save_plans(plan_path)
+    return outcome
+
+
+def run_read(job: Job, options: ReadOptions) -> Outcome:
+    document = open_document(job.source)
+    count = document.page_count
+    output, shown = job.file(job.output, ".json"), job.file(job.side_output, ".png")
+    if shown:
+        check_suffix(shown)
+    job.writable(output, count)
+    job.writable(shown, count)
+    outcome = Outcome(output)
+
+    def pages() -> Iterator[Page]:
+        for index, page in enumerate(document):
+            try:
+                reading = read_note(note_of(page), options, job.given_plan(index, count))
+            except BlankPageError:
+                outcome.add(page, None, "blank")
+                yield page
+                continue
+            outcome.add(page, reading.plan, f"{len(reading.plan.elements)} elements")
+            yield Page(page.name, reading.show()) if shown else page
+        outcome.check_inked(document)
+
+    if shown:
+        write_pages(pages(), shown, count)
+    else:
+        for _ in pages():
+            pass
+    outcome.save_plans(output)
+    return outcome
+
+
+def run_demo(output: Path) -> str:
+    """Write the bundled note before and after, and return the summary."""
+    tidied = tidy(DEMO_NOTE)
+    write_pages([Page("the demo", tidied.comparison())], output, 1)
+    return tidied.summary
+
+
+def _usual_suffix(source: Path, document: Document) -> str:
+    suffix = source.suffix
+    if document.page_count > 1 and suffix.lower() != ".pdf":
+        return ".pdf"
+    if suffix.lower() in PICTURE_SUFFIXES:
+        return suffix
+    return ".jpg" if suffix.lower() in (".heic", ".heif", ".avif") else ".png"

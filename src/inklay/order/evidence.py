@@ -1,0 +1,130 @@
+"""What a note's ink and words say about the order of its elements."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inklay.core.arrays import Floats, Ints, Mask
+from inklay.core.boxes import areas, centres, sizes
+from inklay.core.features import columns
+from inklay.core.outlines import owner_map
+from inklay.core.plan import Plan
+from inklay.ink.arrows import find_links
+from inklay.ink.frontiers import Frontiers
+from inklay.ink.masks import dilated, spread
+from inklay.ink.measure import InkMeasures
+from inklay.ink.note import Note
+from inklay.ink.words import line_boxes, lines_by_owner
+from inklay.order.numbers import Number, read_numbers
+
+COARSE = 4  # neighbourhood is measured on every fourth pixel
+DIVIDER_REACH = 4  # a divider runs within this many coarse pixels of the frontier
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Arrays with a row, or a row and a column, for each element, on the unit page."""
+
+    aspect: float
+    boxes: Floats
+    heads: Floats  # the box of the first line of text, or a strip at the top
+    looks: Floats  # size of the writing, weight of the pen, amount of text and so on
+    colours: Floats
+    numbers: Ints  # -1 for none
+    marked: Mask  # the number has a ring, a dot or a word
+    lines: Floats  # 1 where a drawn line joins two elements
+    arrows: Floats  # how plainly that line has its head at the second
+    gaps: Floats  # between the inks of elements that face each other, or infinity
+    contact: Floats  # along how much they do
+    dividers: Floats  # the share of that with a drawn line on it
+
+    def select(self, kept: Ints) -> "Evidence":
+        rows = {name: getattr(self, name)[kept] for name in _ROWS}
+        tables = {name: getattr(self, name)[np.ix_(kept, kept)] for name in _TABLES}
+        return Evidence(self.aspect, **rows, **tables)
+
+
+_ROWS = ("boxes", "heads", "looks", "colours", "numbers", "marked")
+_TABLES = ("lines", "arrows", "gaps", "contact", "dividers")
+
+
+def gather_evidence(note: Note, plan: Plan) -> tuple[Evidence, list[Number | None]]:
+    """Return the evidence on a plan's elements, and the numbers that are written on them."""
+    count, page = len(plan.elements), np.tile(note.working_wh, 2)
+    land = owner_map(plan.elements, note.working_wh, note.to_working)
+    owners = land * note.ink.mask
+    held = lines_by_owner(note, owners, count)
+    written = read_numbers(note, owners, held)
+    for index, element in enumerate(plan.elements):
+        if isinstance(element.number, int) and 0 <= element.number < 1000:
+            written[index] = Number(element.number, element.number, True)
+
+    lines, arrows = np.zeros((2, count, count), np.float32)
+    for link in find_links(note, owners):
+        lines[link.start, link.end] = lines[link.end, link.start] = 1
+        arrows[link.start, link.end] = max(arrows[link.start, link.end], link.head)
+    for drawn in plan.connectors:
+        lines[drawn.start, drawn.end] = lines[drawn.end, drawn.start] = 1
+        arrows[drawn.start, drawn.end] = arrows[drawn.start, drawn.end] or 0.6
+
+    boxes = plan.boxes * np.tile(note.to_working, 2)
+    measures = InkMeasures.of(owners, count, note.ink, note.strokes.labels > 0)
+    heads, looks = _looks(note, boxes, held, measures)
+    loose = cv2.dilate((note.ink.mask & (land == 0)).view(np.uint8), np.ones((4, 4), np.uint8))
+    gaps, contact, dividers = neighbourhood(
+        land[::COARSE, ::COARSE], count, dilated(loose[::COARSE, ::COARSE] > 0, DIVIDER_REACH)
+    )
+    evidence = Evidence(
+        aspect=plan.width / plan.height,
+        boxes=boxes / page,
+        heads=heads / page,
+        looks=looks,
+        colours=measures.colour,
+        numbers=np.array([number.value if number else -1 for number in written]),
+        marked=np.array([bool(number and number.marked) for number in written]),
+        lines=lines,
+        arrows=arrows,
+        gaps=gaps,
+        contact=contact,
+        dividers=dividers,
+    )
+    return evidence, written
+
+
+def neighbourhood(land: Ints, count: int, divided: Mask) -> tuple[Floats, Floats, Floats]:
+    """Return the gaps, contacts and dividers between the elements in the image `land`."""
+    nearest, distance = spread(land)
+    borders, side = Frontiers.of(nearest, count), np.sqrt(land.size)
+    length = borders.total()
+    return borders.least(2 * distance) / side, length / side, borders.total(divided) / (length + 4)
+
+
+def _looks(note: Note, boxes: Floats, held: list[Ints], ink: InkMeasures) -> tuple[Floats, Floats]:
+    unit, text = note.line_height, line_boxes(note.lines)
+    heights = np.linalg.norm(note.lines[:, [1, 3]] - note.lines[:, :1], axis=2).min(axis=1)
+    heads = np.column_stack([boxes[:, :3], np.minimum(boxes[:, 1] + unit, boxes[:, 3])])
+    writing = np.zeros((len(boxes), 6))
+    for index, lines in enumerate(held):
+        if len(lines):
+            heads[index] = text[lines[0]]
+            own = np.log(heights[lines] / unit)
+            covered = areas(text[lines]).sum() / areas(boxes[index])
+            writing[index] = (
+                1,
+                own[0],
+                own.max(),
+                own.mean(),
+                np.log(len(lines)) / 2,
+                min(covered, 1),
+            )
+    width = np.log(ink.stroke_width)
+    return heads, columns(
+        writing * (1, 2, 2, 2, 1, 2),
+        3 * (width - np.median(width)),
+        np.log(ink.area / areas(boxes) + 0.01) / 2 + 1,
+        ink.stroke_area / ink.area,
+        2 * np.ptp(ink.colour, axis=1),
+        3 * np.linalg.norm(ink.colour - np.median(ink.colour, axis=0), axis=1),
+        (4 * (ink.centre - centres(boxes)) / sizes(boxes)).clip(-2, 2),
+    )

@@ -1,0 +1,99 @@
+"""Sequence numbers written on elements, told from years, quantities and lists inside one."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inklay.core.arrays import Floats, Ints, Pixels
+from inklay.ink.note import Note
+from inklay.models.ocr import read_lines
+
+# Only the start of a line is read. In line heights: a circled number often lies before it.
+LEAD_IN, OPENING = 1.3, 3.2
+LEAST_CONFIDENCE = 0.4
+_WORDS = "step|part|no|nr|tip|day|rule|phase|stage|stap|deel|schritt|teil|étape|paso|passo|第"
+_DIGITS = re.compile(
+    rf"(?P<before>[#(\[]|(?:{_WORDS})\W{{0,2}})?\s*(?P<value>\d\d?)(?![\d%x+]|[.,:/-]\d)"
+    r"(?P<after>\s*[.):\]°、-]|st\b|nd\b|rd\b|th\b|\s*$)?",
+    re.IGNORECASE,
+)
+_LETTER = re.compile(r"\(?(?P<value>[A-Ha-h]|[IVX]{2,4})\s*(?:\)|[.:](?!\w\.))")
+_ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
+
+
+@dataclass(frozen=True)
+class Number:
+    value: int
+    label: int | str  # as it is written
+    marked: bool  # by a ring, a dot or a word such as "Step"; a bare one may be a quantity
+
+
+def parse_number(text: str) -> Number | None:
+    """Return the sequence number that `text` opens with, if any."""
+    text = text.lstrip(" -–•·*>")
+    if not text:
+        return None
+    ringed = "CIRCLED" in unicodedata.name(text[0], "")
+    if ringed and (value := int(unicodedata.numeric(text[0], -1))) >= 0:
+        return Number(value, value, True)
+    text = unicodedata.normalize("NFKC", text[0] + ")" * ringed + text[1:])
+    if match := _DIGITS.match(text):
+        value = int(match["value"])
+        return Number(value, value, bool(match["before"]) or match["after"] is not None)
+    if match := _LETTER.match(text):
+        label = match["value"].upper()
+        if len(label) == 1:
+            return Number(ord(label) - ord("A") + 1, label, False)
+        return Number(_ROMAN.index(label) + 1, label, True) if label in _ROMAN else None
+    return None
+
+
+def read_numbers(note: Note, owners: Ints, held: list[Ints]) -> list[Number | None]:
+    """Return the number on each element, whose text lines are `held`."""
+
+    def numbers(wanted: list[tuple[int, int]]) -> list[Number | None]:
+        crops = [_opening(note, owners, element + 1, note.lines[line]) for element, line in wanted]
+        readings = read_lines(crops)
+        return [parse_number(text) if sure > LEAST_CONFIDENCE else None for text, sure in readings]
+
+    wanted = [(e, line) for e, lines in enumerate(held) for line in _likely_lines(note, lines)]
+    found: list[Number | None] = [None] * len(held)
+    for (element, _), number in zip(wanted, numbers(wanted), strict=True):
+        found[element] = found[element] or number
+    # A 1 whose element also holds a 2 opens a list, and does not number the element.
+    ones = [e for e, number in enumerate(found) if number and number.value == 1]
+    wanted = [(element, line) for element in ones for line in held[element][1:6]]
+    for (element, _), number in zip(wanted, numbers(wanted), strict=True):
+        if number and number.value == 2 and number.marked:
+            found[element] = None
+    return found
+
+
+def in_sequence(values: Ints) -> Floats:
+    """Return how many of the two numbers before and the two after each one are written too."""
+    present = np.isin(values[:, None] + np.array([-2, -1, 1, 2]), values[values >= 0])
+    return np.asarray(present @ np.array([0.5, 1, 1, 0.5]) * (values >= 0))
+
+
+def _likely_lines(note: Note, lines: Ints) -> list[int]:
+    """Return the first line, after any line near it that is as short as a lone number."""
+    sides = np.linalg.norm(note.lines[lines[:4]][:, [1, 3]] - note.lines[lines[:4]][:, :1], axis=2)
+    short = lines[:4][sides[:, 0] < 1.6 * sides[:, 1]]
+    return list(dict.fromkeys([*short[:1].tolist(), *lines[:1].tolist()]))
+
+
+def _opening(note: Note, owners: Ints, label: int, quad: Floats) -> Pixels:
+    """Return the start of a line, upright, with only its own element's ink."""
+    length, height = np.linalg.norm(quad[[1, 3]] - quad[0], axis=1).clip(min=2)
+    along, down = (quad[1] - quad[0]) / length, (quad[3] - quad[0]) / height
+    lead = LEAD_IN * height * (length > 1.6 * height)
+    warp = np.column_stack([along, down, quad[0] - lead * along])
+    size = (int(lead + min(length, OPENING * height)), int(height))
+    nearest, paper = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP, note.ink.paper.colour
+    own = cv2.warpAffine(owners, warp, size, flags=nearest) == label
+    crop = cv2.warpAffine(note.ink.pixels, warp, size, flags=nearest + 1, borderValue=paper)
+    crop[cv2.dilate(own.view(np.uint8), np.ones((3, 3), np.uint8)) == 0] = paper
+    return crop[:, max(int(own.any(axis=0).argmax()) - 4, 0) :]

@@ -1,0 +1,44 @@
+"""From an order of grid cells to an order of elements (the design-order paper, section 3.2)."""
+
+import math
+
+import numpy as np
+
+from inklay.core.arrays import Floats, Ints
+from inklay.core.boxes import areas, centres, intersections, row_order
+from inklay.core.cells import cell_boxes
+
+MOVES_PER_ELEMENT = 40
+TEMPERATURES = (1.0, 0.01)
+
+
+def rank_by_cells(unit_boxes: Floats, ranks: Ints) -> Ints:
+    """Return the order with the least global ranking distance to the cells' `ranks`."""
+    side = math.isqrt(len(ranks))
+    cells, count = cell_boxes(side), len(unit_boxes)
+    smaller = np.minimum.outer(areas(unit_boxes), areas(cells))
+    holds = intersections(unit_boxes[:, None], cells) > 0.5 * smaller
+    column, row = (centres(unit_boxes) * side).astype(int).clip(0, side - 1).T
+    holds[np.arange(count), row * side + column] |= ~holds.any(axis=1)
+    # `cost[m, n]`: the pairs of cells that are out of order if m is read before n.
+    cost = holds @ (ranks[:, None] > ranks).astype(float) @ holds.T
+    by_rows = np.argsort(row_order(unit_boxes))
+    cost += 0.01 * (by_rows[:, None] > by_rows)  # within one cell
+    start = np.lexsort((by_rows, holds @ ranks / holds.sum(axis=1)))
+    return _annealed(start.tolist(), cost - cost.T)
+
+
+def _annealed(order: list[int], regret: Floats) -> Ints:
+    """Metropolis-Hastings: move one element at a time to a random place. Return the best seen."""
+    rng, count = np.random.default_rng(0), len(order)
+    best, distance, least = order.copy(), 0.0, 0.0
+    moves = rng.integers(count, size=(MOVES_PER_ELEMENT * count, 2)).tolist()
+    slack = -np.geomspace(*TEMPERATURES, len(moves)) * np.log1p(-rng.random(len(moves)))
+    for (old, new), allowed in zip(moves, slack, strict=True):
+        passed = order[min(new, old + 1) : max(new + 1, old)]
+        change = np.sign(old - new) * regret[order[old], passed].sum()
+        if change < allowed:
+            order.insert(new, order.pop(old))
+            if (distance := distance + change) < least - 1e-9:
+                best, least = order.copy(), distance
+    return np.array(best, int)

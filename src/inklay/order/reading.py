@@ -1,0 +1,76 @@
+"""Ordering a plan's elements by any of the methods."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from inklay.core.arrays import Ints
+from inklay.core.boxes import column_order, row_order, xy_cut_order
+from inklay.core.options import ReadOptions
+from inklay.core.plan import Plan
+from inklay.ink.note import Note
+from inklay.order.chains import FIRST, Steps, keeping
+from inklay.order.decode import Walk, decode
+from inklay.order.evidence import Evidence, gather_evidence
+from inklay.order.grid import read_grid
+from inklay.order.learned import shipped_stepper
+from inklay.order.numbers import in_sequence
+from inklay.order.ranking import rank_by_cells
+
+GEOMETRIC = {"rows": row_order, "columns": column_order, "xycut": xy_cut_order}
+
+
+def order_elements(note: Note, plan: Plan, options: ReadOptions, fixed: Steps = ()) -> Plan:
+    """Return the plan in reading order, whatever order it had, keeping the `fixed` steps.
+
+    A title comes first and credits come last, unless a fixed step says otherwise.
+    """
+    by_place = np.lexsort(plan.boxes.T)
+    place = {FIRST: FIRST} | {int(old): new for new, old in enumerate(by_place)}
+    plan, fixed = plan.reordered(by_place), [(place[a], place[b]) for a, b in fixed]
+    plan = replace(plan, elements=tuple(replace(e, confidence=None) for e in plan.elements))
+    roles = np.array([element.role for element in plan.elements])
+    titles, body, credits = (np.flatnonzero(roles == r) for r in ("title", "body", "credit"))
+    titles, credits = (part[row_order(plan.boxes[part])] for part in (titles, credits))
+    if len(body) > 1 and options.method == "best":
+        plan, order = _learned(note, plan, np.append(titles, body), options.model, fixed)
+    else:
+        order = np.append(titles, body[_plainly(note, plan, body, options)])
+    return plan.reordered(keeping([*order.tolist(), *credits.tolist()], fixed))
+
+
+def walk_over(
+    evidence: Evidence, model: Path | None, fixed: Steps = (), without: Collection[str] = ()
+) -> Walk:
+    """Return the default order of the elements, leaving out the kinds of evidence `without`."""
+    return decode(shipped_stepper(evidence, model, without), len(evidence.boxes), fixed)
+
+
+def _plainly(note: Note, plan: Plan, body: Ints, options: ReadOptions) -> Ints:
+    boxes = plan.boxes[body]
+    if len(body) > 1 and options.method == "grid":
+        return rank_by_cells(boxes / (note.size_wh * 2), read_grid(note, options.model).ranks)
+    return GEOMETRIC.get(options.method, row_order)(boxes)
+
+
+def _learned(
+    note: Note, plan: Plan, read: Ints, model: Path | None, fixed: Steps
+) -> tuple[Plan, Ints]:
+    """Return the plan with confidences and written numbers, and the order of the `read` ones."""
+    evidence, written = gather_evidence(note, plan)
+    evidence = evidence.select(read)
+    place = {FIRST: FIRST} | {int(old): new for new, old in enumerate(read)}
+    titles = sum(element.role == "title" for element in plan.elements)
+    steps = [(index - 1, index) for index in range(titles)]
+    steps += [(place[a], place[b]) for a, b in fixed if a in place and b in place]
+    walk = walk_over(evidence, model, steps)
+    counted = in_sequence(evidence.numbers) * (0.5 + evidence.marked) >= 1.5
+    elements = list(plan.elements)
+    for at, confidence in zip(walk.order, walk.confidence, strict=True):
+        element, number = elements[read[at]], written[read[at]]
+        if number and counted[at] and element.number is None:
+            element = replace(element, number=number.label)
+        elements[read[at]] = replace(element, confidence=round(float(confidence), 2))
+    return replace(plan, elements=tuple(elements)), read[walk.order]

@@ -1,0 +1,204 @@
+"""The library's front door: `read` and `tidy`, for one note at a time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+from PIL import Image, ImageOps
+
+from inklay.arrange.page import arrange
+from inklay.compose.explain import before_and_after, show_plan
+from inklay.compose.page import render
+from inklay.core.errors import InputError, UsageError
+from inklay.core.files import StrPath
+from inklay.core.options import A4_DPI, Arrangement, Detail, Guides, Method, ReadOptions, Segmenter
+from inklay.core.page import Page
+from inklay.core.plan import Plan
+from inklay.formats.documents import Source, open_document
+from inklay.formats.output import write_pages
+from inklay.formats.plan_file import load_plan, save_plan
+from inklay.formats.raster import encode_picture
+from inklay.ink.note import Note
+from inklay.ink.words import with_text
+from inklay.order.reading import order_elements
+from inklay.segment.elements import find_elements
+from inklay.segment.strays import settle_strays
+
+NOTEBOOK_SIZE = (1100, 3000)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A note and its plan: the elements, in order."""
+
+    note: Note
+    plan: Plan
+
+    def show(self) -> Image.Image:
+        """Return the note with its numbered elements and their path."""
+        return show_plan(self.note, self.plan)
+
+    def save_plan(self, path: StrPath) -> None:
+        save_plan(self.plan, path)
+
+    def _repr_png_(self) -> bytes:
+        return encode_picture(ImageOps.contain(self.show(), NOTEBOOK_SIZE), ".png")
+
+
+@dataclass(frozen=True)
+class Tidied(Reading):
+    """A note and its arranged plan."""
+
+    @cached_property
+    def pictures(self) -> list[Image.Image]:
+        """The tidied pages: one, unless the arrangement is `paged`."""
+        return render(self.note, self.plan)
+
+    @property
+    def picture(self) -> Image.Image:
+        return self.pictures[0]
+
+    @property
+    def pages(self) -> list[Page]:
+        on_a4 = self.plan.arrangement and self.plan.arrangement.size == "a4"
+        page = self.note.page
+        return [
+            Page(page.name, picture, A4_DPI if on_a4 else page.dpi) for picture in self.pictures
+        ]
+
+    @property
+    def summary(self) -> str:
+        """One line on what was done, and on what was left out."""
+        plan = self.plan
+        path = plan.meta.get("path")
+        way = {"own": "the note's own layout", "rows": "rows", "columns": "columns"}
+        said = f"{len(plan.elements)} elements in {way.get(str(path), f'a {path} path')}"
+        if len(plan.elements) == 1:
+            said = "the note cannot be divided, so it comes out whole"
+        kinds = [mark.kind for mark in plan.marks]
+        redrawn = sum(guide.kind == "connector" for guide in plan.guides)
+        counts = {kind: kinds.count(kind) for kind in ("divider", "border")}
+        counts["arrow"] = max(kinds.count("arrow") - redrawn, 0)
+        if left_out := [_counted(count, kind) for kind, count in counts.items() if count]:
+            said += f"; left out {', '.join(left_out)}"
+        return f"{said}; redrew {_counted(redrawn, 'arrow')}" if redrawn else said
+
+    def comparison(self) -> Image.Image:
+        """Return the note and the tidied page side by side."""
+        return before_and_after(self.note.page.picture, self.picture)
+
+    def save(self, path: StrPath) -> None:
+        """Write the tidied page in the format that the suffix names."""
+        write_pages(self.pages, Path(path), len(self.pictures))
+
+    def _repr_png_(self) -> bytes:
+        return encode_picture(ImageOps.contain(self.picture, NOTEBOOK_SIZE), ".png")
+
+
+def read(
+    source: Source | Note,
+    *,
+    page: int | None = None,
+    elements: Plan | StrPath | None = None,
+    segment: Segmenter = "best",
+    detail: Detail = "normal",
+    method: Method = "best",
+    model: StrPath | None = None,
+) -> Reading:
+    """Find a note's elements, their words and their order.
+
+    `source` is a path, a Pillow image or an array; `page` counts from 0. With `elements`, a plan,
+    its elements are ordered and their boxes stay as they are.
+    """
+    options = ReadOptions(segment, detail, method, Path(model) if model else None)
+    return read_note(open_note(source, page), options, _plan_from(elements))
+
+
+def tidy(
+    source: Source | Note,
+    *,
+    page: int | None = None,
+    size: str | None = None,
+    path: str | None = None,
+    guides: Guides | None = None,
+    seed: int | None = None,
+    paged: bool | None = None,
+    plan: Plan | StrPath | None = None,
+    keep_marks: bool = False,
+    segment: Segmenter = "best",
+    detail: Detail = "normal",
+    method: Method = "best",
+    model: StrPath | None = None,
+) -> Tidied:
+    """Lay a note's ink out along a clear path. The options are those of `inklay tidy`.
+
+    A `plan` gives the elements and their order, and the defaults for the arrangement.
+    """
+    options = ReadOptions(segment, detail, method, Path(model) if model else None)
+    wishes = {"size": size, "path": path, "guides": guides, "seed": seed, "paged": paged}
+    note = open_note(source, page)
+    return tidy_note(note, options, wishes, _plan_from(plan), keep_marks=keep_marks)
+
+
+def open_note(source: Source | Note, page: int | None = None) -> Note:
+    if isinstance(source, Note):
+        return source
+    document = open_document(source)
+    if (page is None and document.page_count > 1) or not 0 <= (page or 0) < document.page_count:
+        raise UsageError(
+            f"{document.name}: has {_counted(document.page_count, 'page')}; choose one with "
+            "`page=`, counting from 0, or use `inklay.tidy_file` for them all"
+        )
+    return note_of(document.load(page or 0))
+
+
+def note_of(page: Page) -> Note:
+    return Note(page)
+
+
+def read_note(note: Note, options: ReadOptions, elements: Plan | None = None) -> Reading:
+    if elements is None:
+        plan = find_elements(note, options)
+    else:
+        elements.check_fits(note.page.name, note.size_wh)
+        plan = elements.unarranged()
+    return Reading(note, with_text(note, order_elements(note, plan, options)))
+
+
+def plan_for(
+    note: Note, options: ReadOptions, given: Plan | None, keep_marks: bool = False
+) -> Plan:
+    """Return an ordered plan that accounts for all the ink: the `given` one, or a new one."""
+    if given is None:
+        return order_elements(note, find_elements(note, options, keep_marks=keep_marks), options)
+    given.check_fits(note.page.name, note.size_wh)
+    boxes = given.boxes
+    if not len(boxes) or (boxes[:, :2] >= note.size_wh).any() or (boxes[:, 2:] <= 0).any():
+        raise InputError(
+            f"{note.page.name}: the plan has no elements, or one outside the picture; "
+            "correct it or make one with `inklay read`"
+        )
+    return settle_strays(note, given, options, keep_marks=keep_marks)
+
+
+def tidy_note(
+    note: Note,
+    options: ReadOptions,
+    wishes: dict[str, object],
+    given: Plan | None = None,
+    *,
+    keep_marks: bool = False,
+) -> Tidied:
+    """`wishes` are fields of an `Arrangement`; None keeps the plan's value or the default."""
+    stored = (given.arrangement if given else None) or Arrangement()
+    arrangement = replace(stored, **{k: v for k, v in wishes.items() if v is not None})
+    return Tidied(note, arrange(plan_for(note, options, given, keep_marks), arrangement))
+
+
+def _plan_from(plan: Plan | StrPath | None) -> Plan | None:
+    return plan if plan is None or isinstance(plan, Plan) else load_plan(plan)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,72 @@
+"""Training and exporting the design-order paper's network."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from inklay.core.arrays import Floats
+from inklay.training.notes.grid_data import GridNote, augmented, encoded
+from inklay.training.notes.grid_encoder import GridEncoder
+from inklay.training.notes.grid_net import GridNet
+from inklay.training.notes.loop import Progress, Schedule, fit, quietly
+from inklay.training.notes.weights import export_note_model
+
+BATCH = 32
+GLOBAL_WEIGHT, LOCAL_WEIGHT = 0.5, 1.0  # the paper's α and β
+
+
+def grid_examples(
+    notes: Sequence[GridNote],
+    chances: Floats,
+    count: int,
+    encoder: GridEncoder,
+    rng: np.random.Generator,
+) -> list[Tensor]:
+    """Encode `count` augmented notes once, so that no step has to run the encoder."""
+    drawn = rng.choice(len(notes), count, p=chances)
+    examples = [encoded(augmented(notes[index], rng), encoder) for index in drawn]
+    return [torch.stack(part) for part in zip(*examples, strict=True)]
+
+
+def train_grid(
+    examples: list[Tensor], schedule: Schedule, ablation: str = "", progress: Progress = quietly
+) -> GridNet:
+    network = GridNet(examples[0].shape[1], examples[1].shape[1], ablation)
+    targets = _region_targets() * (ablation != "no-regulariser")
+
+    def loss() -> Tensor:
+        drawn = torch.randint(len(examples[0]), (BATCH,))
+        graphics, words, paths, regions = (part[drawn].float() for part in examples)
+        logits, local_orders, _, local_chances = network(graphics, words, paths)
+        visited = paths.cumsum(dim=1) - paths
+        overall = -((logits - 1e4 * visited).log_softmax(dim=2) * paths).sum()
+        taken = torch.eye(4)[local_orders]
+        wanted = torch.einsum("bgr,bgsf,rsftc->bgtc", regions, taken, targets)
+        return (GLOBAL_WEIGHT * overall - LOCAL_WEIGHT * (wanted * local_chances).sum()) / BATCH
+
+    fit(network, loss, schedule, progress(range(schedule.steps), "Learning the paper's grid"))
+    return network
+
+
+def _region_targets() -> Tensor:
+    """Equation 5: once a region's first cell is taken, its other cells should follow in rows.
+
+    The axes: the region's set of cells, the step and the cell that open it, a step, and a cell.
+    """
+    targets = torch.zeros(16, 4, 4, 4, 4)
+    for region, start in product(range(16), range(4)):
+        cells = [cell for cell in range(4) if region >> cell & 1]
+        # A region that opens too late to be read whole is asked to open sooner.
+        for step, cell in enumerate(cells * (len(cells) > 1), min(start, 4 - len(cells))):
+            targets[region, start, cells[0], step, cell] = 1
+    return targets
+
+
+def export_grid(network: GridNet, examples: list[Tensor]) -> bytes:
+    graphics, words, paths, _ = examples
+    inputs = {"graphics": graphics[:1].float(), "words": words[:1].float(), "paths": paths[:2]}
+    outputs = ["logits", "local_orders", "text_weight", "local_chances"]
+    return export_note_model(network, inputs, outputs, {"paths": {0: "beams"}})

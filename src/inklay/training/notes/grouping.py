@@ -1,0 +1,93 @@
+"""Training and exporting the grouping network."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from inklay.core.arrays import Floats
+from inklay.segment.graph import AtomGraph
+from inklay.training.notes.grouping_data import GroupingExample
+from inklay.training.notes.grouping_net import GroupingNet
+from inklay.training.notes.loop import Progress, Schedule, fit, quietly
+from inklay.training.notes.weights import export_note_model
+
+PAIRS_PER_STEP = 1200
+SIZE_STEP = 48
+FEATURE_NOISE = 0.08
+COMPOSED_SHARE = 0.35
+
+
+def graph_tensors(graph: AtomGraph) -> dict[str, Tensor]:
+    tensors = {field.name: torch.tensor(getattr(graph, field.name)) for field in fields(graph)}
+    return {name: t.float() if t.is_floating_point() else t.long() for name, t in tensors.items()}
+
+
+def new_grouping_net(graph: AtomGraph) -> GroupingNet:
+    return GroupingNet(graph.nodes.shape[-1], graph.edges.shape[-1])
+
+
+def train_grouping(
+    network: GroupingNet,
+    examples: Sequence[GroupingExample],
+    chances: Floats,
+    schedule: Schedule,
+    rng: np.random.Generator,
+    progress: Progress = quietly,
+) -> None:
+    """Train on `examples`, drawn with `chances`, with collages as a fixed share."""
+    composed = np.array([example.composed for example in examples])
+    chances = chances * np.where(composed, COMPOSED_SHARE, 1 - COMPOSED_SHARE)
+    chances = chances / chances.sum()
+
+    def loss() -> Tensor:
+        return _loss(network, examples[rng.choice(len(examples), p=chances)])
+
+    fit(network, loss, schedule, progress(range(schedule.steps), "Learning to group"))
+
+
+def _loss(network: GroupingNet, example: GroupingExample) -> Tensor:
+    # Sizes are rounded up with weightless copies of the first atom: the CPU's 16-bit kernels are
+    # compiled anew for each size, which would take longer than the step.
+    count = len(example.element)
+    atoms = torch.arange(count + -count % SIZE_STEP)
+    atoms[count:] = 0
+    drawn = torch.randint(len(example.graph.pairs), (PAIRS_PER_STEP,))
+    inputs = graph_tensors(example.graph)
+    inputs = {name: values[drawn if "pair" in name else atoms] for name, values in inputs.items()}
+    inputs["mass"][count:] = 1e-12
+    # A shift that all atoms share stands in for another artist's habits.
+    nodes = inputs["nodes"]
+    inputs["nodes"] = nodes + FEATURE_NOISE * (torch.randn_like(nodes) + torch.randn_like(nodes[0]))
+    with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+        kinds, near, far = network(**inputs)
+
+    element, neighbours = torch.tensor(example.element)[atoms], inputs["neighbours"]
+    # An atom counts by its ink, and small elements for more than theirs.
+    mass = inputs["mass"]
+    weight = mass.sqrt() / (torch.bincount(element, mass)[element] + 0.02) ** 0.25
+    first, second = inputs["pairs"].T
+    same = (element[:, None] == element[neighbours]).float()
+    near_loss = binary_cross_entropy_with_logits(near, same.expand_as(near), reduction="none")
+    far_same = (element[first] == element[second]).float()
+    far_loss = binary_cross_entropy_with_logits(far, far_same, reduction="none")
+    kind_loss = cross_entropy(kinds, torch.tensor(example.kind)[atoms], reduction="none")
+    rounds = torch.linspace(0.3, 1, len(near))[:, None, None]
+    return (
+        _mean((rounds * near_loss).sum(dim=0), weight[:, None] * weight[neighbours])
+        + _mean(far_loss, weight[first] * weight[second] * (element[first] > 0))
+        + 0.6 * _mean(kind_loss, weight)
+    )
+
+
+def _mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (values * weights).sum() / (weights.sum() + 1e-9)
+
+
+def export_grouping(network: GroupingNet, graph: AtomGraph) -> bytes:
+    inputs = graph_tensors(graph)
+    dynamic = {name: {0: "pairs" if "pair" in name else "atoms"} for name in inputs}
+    return export_note_model(network, inputs, ["kinds", "near", "far"], dynamic)
