@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from inklay import layouts
+from inklay.core.boxes import centres
 
 FIGURE = 7, [10.13, 7.7, 170.01, 30.3]
 
@@ -91,8 +92,8 @@ def test_render_fills_each_box_with_a_crop_of_its_class_and_shape(command, coco_
     (page,) = layouts.load("pages/annotations.json")
     painted = Image.open(tmp_path / "pages" / page.name)
     assert page.boxes.tolist() == layouts.load(wanted)[0].boxes.tolist()
-    middles = [painted.crop(box).resize((1, 1), Image.Resampling.NEAREST) for box in page.boxes]
-    assert [m.getpixel((0, 0)) for m in middles] == [(0, 0, 255), (0, 128, 0), (255, 0, 0)]
+    middles = [painted.getpixel(tuple(middle)) for middle in centres(page.boxes).astype(int)]
+    assert middles == [(0, 0, 255), (0, 128, 0), (255, 0, 0)]
     assert painted.getpixel((100, 30)) == (255, 255, 255)
     assert command("render", wanted, "--crops", real, "-o", "pages")[0] == 2
 

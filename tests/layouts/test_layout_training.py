@@ -18,6 +18,7 @@ from inklay.training.layouts.batches import Corpus, Variety, make_batch  # noqa:
 from inklay.training.layouts.box_head import Page  # noqa: E402
 from inklay.training.layouts.checkpoint import start_from  # noqa: E402
 from inklay.training.layouts.data import prepare  # noqa: E402
+from inklay.training.layouts.muon import Muon  # noqa: E402
 from inklay.training.layouts.network import Network  # noqa: E402
 from inklay.training.layouts.objective import Objective, posteriors  # noqa: E402
 from inklay.training.layouts.trainer import Job, train  # noqa: E402
@@ -153,13 +154,13 @@ def test_the_shipped_cached_decoder_writes_what_torch_would(publaynet):
     spec = publaynet.spec
     network = Network(spec.architecture, len(spec.categories)).eval()
     start_from(network, spec, "publaynet")
-    (latent,) = publaynet.draw_latents(1)
-    (page,) = publaynet.decode([latent], sampling=Sampling(0))
+    latents = publaynet.draw_latents(5)
+    pages = publaynet.decode(latents, sampling=Sampling(0))
+    page, latent = sorted(zip(pages, latents, strict=True), key=lambda pair: len(pair[0]))[2]
     batch = plain_batch([page], spec)
     visible = (batch.owner[:, :, None] == batch.owner[:, None]).tril()
-    state = network.decode(network.embed(batch.tokens, batch.cues), torch.tensor(latent), visible)[
-        0
-    ]
+    embedded = network.embed(batch.tokens, batch.cues)
+    state = network.decode(embedded, torch.tensor(latent), visible)[0]
     seen = Page(batch.tokens, visible & (batch.position > 0), batch.tokens, spec.architecture.steps)
     chosen = likeliest(network, state, seen, batch.allowed, batch.targets)
     assert len(page) > 1
@@ -223,6 +224,21 @@ def test_tuning_keeps_all_but_the_classes_and_needs_the_same_size(cards):
     }
     with pytest.raises(UsageError, match="its steps is 128"):
         start_from(network, spec, "publaynet")
+
+
+@pytest.mark.parametrize("size", [(8, 24), (24, 8)])
+def test_muon_in_32_bits_takes_the_steps_of_torchs(size):
+    ours, theirs = torch.ones(size), torch.ones(size)
+    optimisers = [
+        Muon([ours], 0.3, torch.float32),
+        torch.optim.Muon([theirs], weight_decay=0.3, adjust_lr_fn="match_rms_adamw"),
+    ]
+    for gradient in torch.randn(3, *size, generator=torch.Generator().manual_seed(0)):
+        ours.grad = theirs.grad = gradient
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = 0.5
+            optimiser.step()
+    assert torch.allclose(ours, theirs, atol=0.03)
 
 
 def test_the_paper_preset_has_the_papers_size_and_schedules():

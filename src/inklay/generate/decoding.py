@@ -138,6 +138,8 @@ class Graphs:
     ) -> list[Ints]:
         count, given, shape = len(drafts.totals), len(drafts.given), self.shape
         longest = max(len(self.spec.lengths), given, int(drafts.totals.max()))
+        if attention is not None:
+            longest = given + 1  # the start and the given boxes are all that is read
         tokens = np.tile(codes.boundary_token(self.class_count), (count, longest + 1, 1))
         wanted = np.tile(np.append(drafts.wanted, 0), (count, 1))
         lengths, live = np.full(count, longest), np.arange(count)

@@ -21,6 +21,7 @@ from inklay.training.layouts.checkpoint import Progress, RunState, start_from
 from inklay.training.layouts.data import TrainingData, prepare
 from inklay.training.layouts.fitted_prior import fit_prior
 from inklay.training.layouts.graphs import export_graphs
+from inklay.training.layouts.muon import Muon
 from inklay.training.layouts.network import Network
 from inklay.training.layouts.objective import Losses, Objective
 from inklay.training.layouts.recipe import Budget, Recipe
@@ -215,6 +216,6 @@ def _optimisers(objective: Objective, recipe: Recipe) -> list[torch.optim.Optimi
         {"params": [weight for weight in rest if weight.ndim != 2], "weight_decay": 0.0},
     ]
     return [
-        torch.optim.Muon(hidden, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
+        Muon(hidden, decay, torch.bfloat16 if recipe.bfloat16 else torch.float32),
         torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True),
     ]
