@@ -27,6 +27,12 @@ def grown(boxes: Floats, margin: float) -> Floats:
     return np.asarray(boxes + margin * np.array([-1, -1, 1, 1]))
 
 
+def fitted_into(boxes: Floats, frame: Floats, room: Floats, largest: float = np.inf) -> Floats:
+    """Move and scale `boxes` evenly, by `largest` at most, so that `frame` is centred in `room`."""
+    scale = min((sizes(room) / sizes(frame)).min(), largest)
+    return np.asarray((boxes - np.tile(centres(frame), 2)) * scale + np.tile(centres(room), 2))
+
+
 def transposed(boxes: Floats) -> Floats:
     """Swap x and y."""
     return boxes[..., [1, 0, 3, 2]]

@@ -3,12 +3,15 @@
 import io
 import math
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 from inklay.core.errors import InputError
 from inklay.core.page import Document, Page, check_size, page_name
+from inklay.core.plan import Box
+from inklay.formats.pdf_text import TextLayer
 from inklay.formats.raster import encode_picture
 
 POINTS_PER_INCH = 72
@@ -16,6 +19,15 @@ POINTS_PER_INCH = 72
 DRAWN_PAGE_PIXELS = 3_900_000
 MAX_SCAN_PIXELS = 60_000_000
 _PDFIUM = threading.Lock()  # the library must not be entered by two threads
+
+
+@dataclass(frozen=True)
+class SearchablePage:
+    """A page to write, with what its lines of writing say and where they are, in its pixels."""
+
+    page: Page
+    lines: Sequence[tuple[str, Box]] = ()
+    bookmark: str = ""
 
 
 def is_pdf(data: bytes) -> bool:
@@ -70,19 +82,30 @@ def _pixels_per_point(page: Any, image_type: int) -> float:
     return drawn
 
 
-def encode_pdf(pages: Iterable[Page]) -> bytes:
+def encode_pdf(pages: Iterable[Page | SearchablePage], title: str = "Tidied note") -> bytes:
     """Return a PDF with a picture to a page. Only the compressed pages stay in memory."""
     from reportlab.lib.utils import ImageReader
     from reportlab.pdfgen.canvas import Canvas
 
     buffer = io.BytesIO()
     canvas = Canvas(buffer, invariant=True)
-    canvas.setTitle("Tidied note")
-    for page in pages:
-        width, height = (side * POINTS_PER_INCH / page.dpi for side in page.picture.size)
+    canvas.setTitle(title)
+    layer = TextLayer(canvas)
+    for number, given in enumerate(pages):
+        sheet = given if isinstance(given, SearchablePage) else SearchablePage(given)
+        page, scale = sheet.page, POINTS_PER_INCH / sheet.page.dpi
+        width, height = (side * scale for side in page.picture.size)
         canvas.setPageSize((width, height))
         jpeg = io.BytesIO(encode_picture(page.picture, ".jpg", page.name))
         canvas.drawImage(ImageReader(jpeg), 0, 0, width, height)
+        for text, box in sheet.lines:
+            left, top, right, bottom = (side * scale for side in box)
+            layer.write(text, (left, height - bottom, right, height - top))
+        if sheet.bookmark:
+            canvas.bookmarkPage(f"page{number}")
+            canvas.addOutlineEntry(sheet.bookmark, f"page{number}")
+            canvas.showOutline()
         canvas.showPage()
+    layer.finish()
     canvas.save()
     return buffer.getvalue()
