@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from inklay.pipeline import Tidied as Tidied
     from inklay.pipeline import read as read
     from inklay.pipeline import tidy as tidy
+    from inklay.presenting.files import outline as outline
+    from inklay.presenting.files import present as present
 
 _NAMES = {
     "core.errors": ("InklayError", "InputError", "MissingExtraError", "OutputError", "UsageError"),
@@ -30,6 +32,7 @@ _NAMES = {
     "formats.plan_file": ("load_plan", "save_plan"),
     "jobs": ("tidy_file",),
     "pipeline": ("Reading", "Tidied", "read", "tidy"),
+    "presenting.files": ("outline", "present"),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 

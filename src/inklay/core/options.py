@@ -13,6 +13,7 @@ Segmenter = Literal["best", "dilate"]
 Detail = Literal["coarse", "normal", "fine"]
 Method = Literal["best", "grid", "xycut", "rows", "columns"]
 Guides = Literal["auto", "none", "numbers", "arrows"]
+Motion = Literal["zoom", "reveal", "glide"]
 
 MAX_PIXELS = 170_000_000
 MIN_SIDE = 32
@@ -40,6 +41,17 @@ class ReadOptions:
         _check_choice("segment", self.segment, get_args(Segmenter))
         _check_choice("detail", self.detail, get_args(Detail))
         _check_choice("method", self.method, get_args(Method))
+
+
+@dataclass(frozen=True)
+class ShowOptions:
+    """How to present a note."""
+
+    motion: Motion | None = None  # None for the format's usual one
+    tidied: bool = False  # the elements stand as on the tidied page, not where they were drawn
+
+    def __post_init__(self) -> None:
+        _check_choice("motion", self.motion or "zoom", get_args(Motion))
 
 
 class Arrangement(Struct, frozen=True, omit_defaults=True):
