@@ -7,15 +7,16 @@ import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask
 from inklay.core.boxes import sizes
+from inklay.core.features import sigmoid
 from inklay.ink.masks import Components, dilated
 from inklay.ink.note import Note
 
 # In working pixels.
 DASH_GAP = 7  # half of the widest gap in a dashed line
-SHORTEST = 22
+SHORTEST = 15
 REACH = 110  # an arrow stops at most this far short of its element
-MAX_LINES = 200
-SURE_HEAD = 0.3
+LONGEST_CLIPPED = 250  # a stroke up to this long is taken whole where an outline clips it
+MAX_LINES = 120
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,24 @@ class Link:
 
     start: int
     end: int
+    chance: float  # that it is an arrow, and no divider or frame
     head: float  # from 0, where both ends look alike, to 1 for a plain head at `end`
     spot: tuple[int, int]  # the row and column of one of its pixels
+
+    @property
+    def is_arrow(self) -> bool:
+        return self.chance > 0.45 and self.head > 0.25
 
 
 def find_links(note: Note, owners: Ints) -> list[Link]:
     """Return the links among the ink that no element owns; `owners` counts elements from 1."""
-    drawn = (owners == 0) & (note.strokes.labels > 0)
+    strokes = note.strokes
+    free = (owners == 0) & (strokes.labels > 0)
+    if not free.any():
+        return []
+    short = sizes(strokes.boxes).max(axis=1) < LONGEST_CLIPPED
+    drawn = free | strokes.select(short & (strokes.count(free) > 0.4 * strokes.areas))
+    owners = owners * ~drawn
     lines = Components.of(dilated(drawn, DASH_GAP))
     extent = sizes(lines.boxes).max(axis=1) - 2 * DASH_GAP
     extent[0] = 0
@@ -39,15 +51,39 @@ def find_links(note: Note, owners: Ints) -> list[Link]:
         left, top, right, bottom = lines.boxes[label]
         window = np.s_[top:bottom, left:right]
         body = lines.labels[window] == label
-        points = np.argwhere(body & drawn[window])[:, ::-1]
-        along = _distance_along(body, points)
-        points = points + np.array([left, top])
-        ends = [_End.of(points, reach, owners) for reach in (along, along.max() - along)]
-        tail, tip = sorted(ends, key=lambda end: end.bulk)
-        if tail.owner and tip.owner and tail.owner != tip.owner:
-            head = 1 - tail.bulk / tip.bulk
-            links.append(Link(tail.owner - 1, tip.owner - 1, head, tuple(points[0, ::-1])))
+        spot = np.argwhere(body & free[window])[0] + (top, left)
+        if link := _link(body, body & drawn[window], np.array([left, top]), owners, spot):
+            links.append(link)
     return links
+
+
+def _link(body: Mask, ink: Mask, corner: Ints, owners: Ints, spot: Ints) -> Link | None:
+    """Judge one line. The weights are rounded from a logistic fit to the train split's arrows."""
+    points = np.argwhere(ink)[:, ::-1]
+    along = _distance_along(body, points)
+    density = cv2.blur(cv2.blur(ink.astype(np.float32), (9, 9)), (9, 9))[ink]
+    length = along.max() + 1
+    tail, tip = (_End.of(points + corner, d, density, owners) for d in (along, along.max() - along))
+    if not tail.owner or not tip.owner or tail.owner == tip.owner:
+        return None
+    # A head is dense and wide; failing that, arrows mostly run right and down.
+    forward = tip.bulk - tail.bulk + 0.6 * (tip.point - tail.point).sum() / length
+    ends = np.array([tail.point, tip.point])
+    (leaves, left), (comes, came) = (_distances(owners, end.owner, ends) for end in (tail, tip))
+    # An arrow leads away from one element and up to the other, where a divider runs along them.
+    progress = min(left - leaves, comes - came) / length
+    pieces = len(Components.of(ink).areas) - 1
+    odds = 0.6 * min(abs(tip.bulk - tail.bulk), 3) + 2.2 * progress + 0.9 * np.log(len(points) / length)
+    odds -= 0.6 * np.log(leaves + came + 5) + 0.45 * np.log(pieces) + 0.3 * np.log(length) + 0.1
+    start, end = (tail, tip) if forward > 0 else (tip, tail)
+    head = float(np.tanh(abs(forward) / 2))
+    return Link(start.owner - 1, end.owner - 1, float(sigmoid(odds)), head, tuple(spot))
+
+
+def _distances(owners: Ints, owner: int, points: Floats) -> Floats:
+    """Return how far each point is from an owner's ink."""
+    ink = 3 * np.argwhere(owners[::3, ::3] == owner)[:, ::-1]
+    return np.asarray(np.linalg.norm(ink[:, None] - points, axis=2).min(axis=0, initial=999))
 
 
 def _distance_along(body: Mask, points: Ints) -> Floats:
@@ -71,10 +107,11 @@ def _distance_along(body: Mask, points: Ints) -> Floats:
 @dataclass(frozen=True)
 class _End:
     owner: int  # the element that this end points at, from 1, or 0
+    point: Floats
     bulk: float
 
     @staticmethod
-    def of(points: Ints, along: Floats, owners: Ints) -> "_End":
+    def of(points: Ints, along: Floats, density: Floats, owners: Ints) -> "_End":
         span = np.clip(0.4 * along.max(), 8, 36)
         near = points[along <= span]
         behind = points[along <= 2.2 * span].mean(axis=0)
@@ -88,4 +125,5 @@ class _End:
         # What lies ahead counts as nearer than what lies beside.
         cost = 1.8 * np.linalg.norm(offsets, axis=1) - offsets @ heading
         owner = around[around > 0][cost.argmin()] if cost.min(initial=REACH) < REACH else 0
-        return _End(int(owner), float(np.sqrt(len(near) * width)))
+        bulk = 1.8 * np.log(density[along <= span].max()) + 1.2 * np.log(width)
+        return _End(int(owner), points[along <= 4].mean(axis=0), float(bulk))

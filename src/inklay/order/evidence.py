@@ -33,8 +33,8 @@ class Evidence:
     colours: Floats
     numbers: Ints  # -1 for none
     marked: Mask  # the number has a ring, a dot or a word
-    lines: Floats  # 1 where a drawn line joins two elements
-    arrows: Floats  # how plainly that line has its head at the second
+    lines: Floats  # the chance that a drawn arrow joins two elements
+    arrows: Floats  # that × how plainly its head is at the second
     gaps: Floats  # between the inks of elements that face each other, or infinity
     contact: Floats  # along how much they do
     dividers: Floats  # the share of that with a drawn line on it
@@ -62,11 +62,12 @@ def gather_evidence(note: Note, plan: Plan) -> tuple[Evidence, list[Number | Non
 
     lines, arrows = np.zeros((2, count, count), np.float32)
     for link in find_links(note, owners):
-        lines[link.start, link.end] = lines[link.end, link.start] = 1
-        arrows[link.start, link.end] = max(arrows[link.start, link.end], link.head)
+        if link.chance > lines[link.start, link.end]:
+            lines[link.start, link.end] = lines[link.end, link.start] = link.chance
+            arrows[link.start, link.end], arrows[link.end, link.start] = link.chance * link.head, 0
     for drawn in plan.connectors:
-        lines[drawn.start, drawn.end] = lines[drawn.end, drawn.start] = 1
-        arrows[drawn.start, drawn.end] = arrows[drawn.start, drawn.end] or 0.6
+        lines[drawn.start, drawn.end] = lines[drawn.end, drawn.start] = 0.8
+        arrows[drawn.start, drawn.end], arrows[drawn.end, drawn.start] = 0.6, 0
 
     boxes = plan.boxes * np.tile(note.to_working, 2)
     measures = InkMeasures.of(owners, count, note.ink, note.strokes.labels > 0)

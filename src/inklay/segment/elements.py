@@ -10,7 +10,7 @@ from inklay.core.boxes import sizes
 from inklay.core.errors import BlankPageError
 from inklay.core.options import ReadOptions
 from inklay.core.plan import Connector, Element, Mark, MarkKind, Plan, Role, as_points
-from inklay.ink.arrows import DASH_GAP, SURE_HEAD, Link, find_links
+from inklay.ink.arrows import DASH_GAP, Link, find_links
 from inklay.ink.masks import Components, dilated
 from inklay.ink.note import Note
 from inklay.ink.ownership import shapes_of
@@ -37,7 +37,7 @@ def plan_of(note: Note, owners: Ints, roles: Sequence[Role]) -> Plan:
     clusters = Components.of(dilated(note.ink.mask & (owners == 0), DASH_GAP))
     everyone = np.where(owners > 0, owners, (clusters.labels + len(roles)) * note.ink.mask)
     shapes = shapes_of(note, everyone, len(roles) + len(clusters.areas) - 1)
-    links = [link for link in find_links(note, owners) if link.head > SURE_HEAD]
+    links = [link for link in find_links(note, owners) if link.is_arrow]
     marks = tuple(
         Mark(shape.box, shape.outline, kind=kind)
         for shape, kind in zip(shapes[len(roles) :], _kinds(clusters, links), strict=True)
