@@ -12,6 +12,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -21,6 +22,7 @@ import numpy as np
 from inklay import layouts
 from inklay.formats.labelled import load_labelled
 from inklay.formats.layout_files import ROLES
+from inklay.metrics.layout_quality import tidiness
 from inklay.metrics.layout_scores import Scorer, Scores
 from inklay.models.layout_file import SHIPPED, SHIPPED_FOLDER, model_path
 from inklay.training.layouts.drafted_notes import draft_notes
@@ -32,6 +34,9 @@ DRAFTS = {"train": (40_000, 0), "tune": (900, 1)}  # how many, and their seed
 EDUCATIONAL_USE_ONLY = "Tomomi Imura"
 # Three minutes are too few to overfit the whole set, so these runs go without regularisation.
 SHORT = "--cpu-minutes 3 --dropout 0 --weight-decay 0.1"
+# Only reports: on the whole set the last weights are the best. Other runs hold out training pages.
+WATCHED = f"--val {DATA}/publaynet/val.json.gz"
+ABLATION = f"{WATCHED} {SHORT}"
 UNORDERED = "--order size --mirror"
 
 
@@ -42,7 +47,7 @@ class Run:
 
 
 RUNS = {
-    "publaynet": Run("publaynet", "--cpu-minutes 20"),
+    "publaynet": Run("publaynet", f"{WATCHED} --cpu-minutes 20"),
     "doclaynet": Run(
         "doclaynet",
         f"--start-from {FOLDER}/publaynet.vtn --cpu-minutes 3 --batch-size 64 --jitter 0.5 "
@@ -64,12 +69,14 @@ RUNS = {
         f"--start-from {FOLDER}/drafts.vtn --order given --epochs 10 --batch-size 32 --jitter 0.5 "
         "--steered 0.6 --weight-decay 0.1 --learning-rate 0.0015",
     ),
-    "parallel-fixed": Run("publaynet", f"{SHORT} --decoder non-autoregressive --prior fixed"),
-    "parallel-learned": Run("publaynet", f"{SHORT} --decoder non-autoregressive --prior learned"),
-    "autoregressive-fixed": Run("publaynet", f"{SHORT} --prior fixed"),
-    "autoregressive-learned": Run("publaynet", f"{SHORT} --prior learned"),
-    "autoregressive-fitted": Run("publaynet", f"{SHORT} --prior fitted"),
-    "no-latent": Run("publaynet", f"{SHORT} --preset gupta"),
+    "parallel-fixed": Run("publaynet", f"{ABLATION} --decoder non-autoregressive --prior fixed"),
+    "parallel-learned": Run(
+        "publaynet", f"{ABLATION} --decoder non-autoregressive --prior learned"
+    ),
+    "autoregressive-fixed": Run("publaynet", f"{ABLATION} --prior fixed"),
+    "autoregressive-learned": Run("publaynet", f"{ABLATION} --prior learned"),
+    "autoregressive-fitted": Run("publaynet", f"{ABLATION} --prior fitted"),
+    "no-latent": Run("publaynet", f"{ABLATION} --preset gupta"),
     **{f"size-{n}": Run("publaynet", f"{SHORT} --limit {n}") for n in (300, 1500, 6000)},
 }
 CREDITS = {
@@ -117,8 +124,6 @@ def command(name: str) -> str:
     if run.data == "notes":
         # Tuned on real notes alone, the model forgets how to fit a given count onto the page.
         sources += f" {split_file('drafts', 'tune')}"
-    elif run.data != "drafts":
-        sources += f" --val {split_file(run.data, 'val')}"
     return f"inklay layouts train {sources} {run.options} --bfloat16 -o {FOLDER}/{name}.vtn"
 
 
@@ -150,10 +155,14 @@ def real_rows(data: str) -> dict[str, Scores]:
     return {"real, training": Scores.mean(drawn), "real, test": scorer(data).real_row()}
 
 
+def known_pages(model: layouts.LayoutModel, data: str) -> list[layouts.Layout]:
+    pages = [page for page in scorer(data).real if set(page.labels) <= set(model.classes)]
+    return pages[:LATENT_PAGES]
+
+
 def latent_use(model: layouts.LayoutModel, data: str) -> dict[str, float]:
     """Return the KL on test layouts, and mean DocSims that show what the latent carries."""
-    pages = [page for page in scorer(data).real if set(page.labels) <= set(model.classes)]
-    pages = pages[:LATENT_PAGES]
+    pages = known_pages(model, data)
     posteriors = [model.encode(page) for page in pages]
     nats = [0.5 * (mean**2 + np.exp(log) - 1 - log).sum() for mean, log in posteriors]
     own = model.decode([posterior.mean for posterior in posteriors])
@@ -173,6 +182,23 @@ def latent_use(model: layouts.LayoutModel, data: str) -> dict[str, float]:
     return {name: round(float(value), 3) for name, value in (figures | apart).items()}
 
 
+def steering(model: layouts.LayoutModel, data: str) -> dict[str, float]:
+    """Return the overlap of test layouts, and of layouts made from a part of each."""
+    rng, pages = np.random.default_rng(0), known_pages(model, data)
+    thirds = [page.select(rng.permutation(len(page))[: 1 + len(page) // 3]) for page in pages]
+    made = {
+        "real": pages,
+        "completed": model.complete(thirds),
+        "given_classes": [
+            model.sample(wish=layouts.Wish(Counter(page.labels)), size_wh=page.size_wh, seed=seed)[
+                0
+            ]
+            for seed, page in enumerate(pages)
+        ],
+    }
+    return {f"overlap_{name}": round(tidiness(found).overlap, 4) for name, found in made.items()}
+
+
 def train(names: list[str]) -> None:
     for name in names or [name for name in RUNS if not (ROOT / FOLDER / f"{name}.vtn").is_file()]:
         print(command(name), flush=True)
@@ -187,6 +213,8 @@ def score(names: list[str]) -> None:
         print(f"\n## {data}\n\n{layouts.score_table(rows | real_rows(data))}\n")
         for name, model in models.items():
             print(name, model.spec.training, latent_use(model, data) if model.shape.latent else "")
+            if name in SHIPPED:
+                print(name, steering(model, data))
 
 
 def ship(names: list[str]) -> None:

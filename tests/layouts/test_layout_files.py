@@ -47,6 +47,17 @@ def test_every_repair_is_counted(coco_file):
         layouts.read_exactly(file)
 
 
+def test_stray_spaces_nulls_and_capital_suffixes_are_coped_with(coco_file, tmp_path):
+    boxes = (1, [0, 0, "9", 9]), (1, [None, 0, 9, 9])
+    found = layouts.load(coco_file(*boxes, categories=[{"id": 1, "name": " text "}]))
+    assert (found[0].labels, found.repairs) == (
+        ("text",),
+        {"annotations without a box left out": 1},
+    )
+    (tmp_path / "A.TXT").write_text("3 0.5 0.5 1 1")
+    assert layouts.load(tmp_path / "A.TXT")[0].labels == ("3",)
+
+
 def test_the_papers_filters_apply_to_panoptic_segments(coco_file):
     segments = [
         {"category_id": 1, "bbox": [0, 0, 100, 100], "iscrowd": 1},

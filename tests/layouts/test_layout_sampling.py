@@ -147,7 +147,7 @@ def test_impossible_requests_are_refused(options, cause):
 
 @pytest.mark.parametrize(
     ("label", "box", "cause"),
-    [("photo", [0, 0, 5, 5], "no class 'photo'"), ("text", [20, 0, 30, 5], "off the page")],
+    [("", [0, 0, 5, 5], "no class ''"), ("text", [20, 0, 30, 5], "off the page")],
 )
 def test_a_partial_layout_that_cannot_be_kept_is_refused(publaynet, label, box, cause):
     with pytest.raises(InputError, match=cause):

@@ -24,7 +24,7 @@ class _Image(msgspec.Struct, gc=False):
 class _Annotation(msgspec.Struct, gc=False):
     image_id: Id | None = None
     category_id: Id | None = None
-    bbox: tuple[float, ...] | None = None
+    bbox: tuple[float | None, ...] | None = None
     iscrowd: int | bool | None = 0
     segments_info: "list[_Annotation] | None" = None
 
@@ -32,6 +32,9 @@ class _Annotation(msgspec.Struct, gc=False):
 class _Category(msgspec.Struct):
     id: Id
     name: str
+
+    def __post_init__(self) -> None:
+        self.name = self.name.strip()
 
 
 class _File(msgspec.Struct):
@@ -59,16 +62,17 @@ def decode_coco(data: bytes, name: str, *, drop_crowds: bool = False) -> LayoutS
         page = found.get(str(entry.image_id))
         for part in [entry] if entry.segments_info is None else entry.segments_info:
             label = labels.get(str(part.category_id))
+            box = [value for value in part.bbox or () if value is not None]
             if page is None:
                 repairs["boxes of an unlisted image left out"] += 1
             elif label is None:
                 repairs["boxes of an unknown class left out"] += 1
-            elif part.bbox is None or len(part.bbox) != 4:
+            elif len(box) != 4:
                 repairs["annotations without a box left out"] += 1
             elif drop_crowds and part.iscrowd:
                 repairs["crowd regions left out"] += 1
             else:
-                x, y, width, height = part.bbox
+                x, y, width, height = box
                 page[0].append(label)
                 page[1].append((x, y, x + width, y + height))
     layouts = []

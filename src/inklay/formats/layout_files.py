@@ -46,7 +46,8 @@ def _read_path(path: Path, drop_crowds: bool) -> list[LayoutSet]:
     from inklay.formats.yolo import is_label_file, read_yolo
 
     if not path.is_dir():
-        found = read_yolo([path]) if path.suffix == ".txt" else _read_json(path, drop_crowds)
+        is_yolo = path.suffix.lower() == ".txt"
+        found = read_yolo([path]) if is_yolo else _read_json(path, drop_crowds)
         if found is None:
             raise InputError(f"{path}: no layouts in it; give {FORMATS}")
         return [found]

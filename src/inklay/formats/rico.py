@@ -18,7 +18,7 @@ class _View(msgspec.Struct):
 def decode_rico(data: bytes, name: str) -> Layout:
     """Return the labelled views, depth first, on the root view or else on RICO's whole screen."""
     try:
-        root = msgspec.json.decode(data, type=_View)
+        root = msgspec.json.decode(data, type=_View, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{name}: not a RICO screen ({error}); copy it again") from error
     labels, boxes = [], []
@@ -26,7 +26,7 @@ def decode_rico(data: bytes, name: str) -> Layout:
     while pending:
         view = pending.pop()
         if view.label and view.bounds:
-            labels.append(view.label)
+            labels.append(view.label.strip())
             boxes.append(view.bounds)
         pending += filter(None, reversed(view.children or []))
     left, top, right, bottom = root.bounds or (0, 0, 0, 0)

@@ -20,7 +20,7 @@ NOMINAL_PAGE = (1000.0, 1000.0)
 
 def is_label_file(file: Path) -> bool:
     notice = file.name.upper().startswith(("README", "LICENSE"))
-    return file.suffix == ".txt" and file.name not in NOT_LABELS and not notice
+    return file.suffix.lower() == ".txt" and file.name.lower() not in NOT_LABELS and not notice
 
 
 def read_yolo(files: Sequence[Path]) -> LayoutSet:

@@ -222,8 +222,8 @@ class LayoutModel:
         return np.array([asked[name] for name in self.classes]), new
 
     def _unknown(self, labels: Iterable[str]) -> str | None:
-        if stranger := next((label for label in labels if label not in self.classes), None):
-            return f"the model has no class {stranger!r}; it has {', '.join(self.classes)}"
+        if strangers := set(labels).difference(self.classes):
+            return f"the model has no class {min(strangers)!r}; it has {', '.join(self.classes)}"
         return None
 
     def _ordered(self, layout: Layout) -> Layout:

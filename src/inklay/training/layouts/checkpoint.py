@@ -31,7 +31,7 @@ class Progress(msgspec.Struct):
     share: float = 0.0  # of the budget
     reconstruction: float | None = None
     divergence: float | None = None
-    best: tuple[float, float] | None = None  # the two losses of the best bound so far
+    best: tuple[float, float] | None = None  # the two losses of the best weights so far
 
 
 @dataclass

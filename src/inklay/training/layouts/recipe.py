@@ -95,6 +95,10 @@ class Recipe:
         final = 1.0 if self.architecture.autoregressive else 0.5
         return final * (1 - math.exp(-progress / BETA_RISE))
 
+    def cost(self, reconstruction: float, divergence: float) -> float:
+        """Return the loss by which weights are chosen: the bound as training's end weighs it."""
+        return reconstruction + self.beta(1) * max(divergence, self.free_nats)
+
     def default_budget(self, steps_per_epoch: int) -> Budget:
         epochs = PAPER_EPOCHS[self.architecture.autoregressive]
         return Budget(epochs=max(epochs, math.ceil(FEWEST_DEFAULT_STEPS / steps_per_epoch)))

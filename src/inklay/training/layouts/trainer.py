@@ -53,7 +53,7 @@ def train(
     budget: Budget | None = None,
     report: Callable[[Progress], None] = lambda progress: None,
 ) -> Progress:
-    """Train a model and write the weights with the best validation bound to `job.output`.
+    """Train a model and write the weights with the least validation loss to `job.output`.
 
     An interrupted run leaves a checkpoint beside the output, and the same call resumes it.
     `report` is called after each step, in the main process only.
@@ -62,7 +62,7 @@ def train(
     data = prepare(job.layouts, job.validation, recipe)
     accelerator = Accelerator(
         cpu=job.cpu or not torch.accelerator.is_available(),
-        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+        kwargs_handlers=[DistributedDataParallelKwargs(static_graph=True)],
     )
     with torch.random.fork_rng(devices=[]):
         run = _Run(job, recipe, data, accelerator)
@@ -92,6 +92,7 @@ class _Run:
         self.state = RunState(self.objective, _optimisers(self.objective, recipe), Progress(name))
         if job.checkpoint.is_file() and not job.restart:
             self.state.restore(job.checkpoint)
+        self._check_processes_agree()
         self.shared = accelerator.prepare(self.objective)
         # Finds out now, and not after the training, whether the output's folder can be written.
         self._save()
@@ -141,6 +142,17 @@ class _Run:
         spec = msgspec.structs.replace(self.data.spec, prior=prior, training=facts)
         return ModelFile(spec, export_graphs(network))
 
+    def _check_processes_agree(self) -> None:
+        """Processes that resume at different steps would wait for each other for ever."""
+        progress = self.state.progress
+        own = [[zlib.crc32(progress.run.encode()), progress.step]]
+        everyones = self.accelerator.gather(torch.tensor(own, device=self.accelerator.device))
+        if (everyones != everyones[0]).any():
+            raise InputError(
+                f"{self.job.checkpoint}: the processes have different data, options or "
+                "checkpoints; give every machine the same, or pass --restart"
+            )
+
     def _step(self) -> None:
         recipe, progress = self.recipe, self.state.progress
         rank, processes = self.accelerator.process_index, self.accelerator.num_processes
@@ -184,7 +196,8 @@ class _Run:
             totals += [float(loss) * len(picks) for loss in self._losses(self.objective, batch)[:2]]
         reconstruction, divergence = (totals / len(corpus)).tolist()
         progress.reconstruction, progress.divergence = reconstruction, divergence
-        if progress.best is None or reconstruction + divergence < sum(progress.best):
+        cost = self.recipe.cost
+        if progress.best is None or cost(reconstruction, divergence) < cost(*progress.best):
             progress.best = reconstruction, divergence
             weights = self.network.state_dict()
             self.state.best_weights = {name: value.clone() for name, value in weights.items()}
