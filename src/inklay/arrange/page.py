@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from inklay.arrange.flow import Flow
 from inklay.arrange.guides import guides_for
+from inklay.arrange.pins import with_pins
 from inklay.arrange.polish import polished
 from inklay.arrange.problem import Problem, Solution
 from inklay.arrange.scroll import paginated, scrolled
@@ -42,6 +43,9 @@ def arrange(plan: Plan, arrangement: Arrangement | None = None) -> Plan:
         problem = problem.with_numbers(_scale(problem, solution))
         solution = _solved(plan, arrangement, problem)
     targets = _polished(problem, solution, arrangement.seed)
+    if any(element.pin for element in plan.elements):
+        endless = arrangement.size == "phone" and not solution.pages
+        targets = with_pins(plan, problem, changed(solution, targets=targets), endless=endless)
 
     # Each target gives up the room that was kept for its number.
     number_room = problem.number_room * sizes(targets)[:, 1] / problem.sizes[:, 1]

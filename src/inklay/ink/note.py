@@ -33,6 +33,8 @@ class Note:
         self.working_wh = (max(round(width * factor), 8), max(round(height * factor), 8))
         self.to_working: Floats = np.divide(self.working_wh, self.size_wh)  # along x and y
         self._words: dict[int, str] = {}
+        self.openings: dict[int, tuple[str, float]] = {}  # lines' starts, as read for numbers
+        self.fully_read = False
 
     @cached_property
     def pixels(self) -> Pixels:
@@ -73,3 +75,8 @@ class Note:
             for line, (text, confidence) in zip(unread, readings, strict=True):
                 self._words[line] = text if confidence >= LEAST_READING_CONFIDENCE else ""
         return [self._words[line] for line in wanted]
+
+    def read_everything(self) -> None:
+        """Read every line now, so that nothing that is later asked of the note runs OCR."""
+        self.words(range(len(self.lines)))
+        self.fully_read = True

@@ -1,12 +1,12 @@
 """From a plan's shapes to the ink that each one owns, and from owned ink back to shapes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Pixels
-from inklay.core.boxes import sizes
+from inklay.core.boxes import bounds, grown, sizes
 from inklay.core.outlines import owner_map
 from inklay.core.plan import Polygon, Shape, as_box, as_points
 from inklay.ink.masks import label_boxes, majority, spread
@@ -47,13 +47,26 @@ def ink_boxes(note: Note, owners: Ints, count: int) -> Floats:
     return np.asarray((boxes / np.tile(note.to_working, 2)).clip(0, note.size_wh * 2))
 
 
-def shapes_of(note: Note, owners: Ints, count: int) -> list[Shape | None]:
-    """Return a box and an outline for each of the owners 1 to `count`; None for one without ink."""
-    nearest, distance = spread(owners)
-    land = nearest * (distance <= OUTLINE_REACH)
+def shapes_of(
+    note: Note, owners: Ints, count: int, only: Collection[int] | None = None
+) -> list[Shape | None]:
+    """Return a box and an outline for each of the owners 1 to `count`; None for one without ink.
+
+    With `only`, the other owners get None too, and cost no time.
+    """
+    boxes = ink_boxes(note, owners, count)
+    wanted = (sizes(boxes) > 0).all(axis=1)
+    near = np.s_[:, :]
+    if only is not None and (wanted := wanted & np.isin(range(1, count + 1), list(only))).any():
+        around = grown(bounds(boxes[wanted]) * np.tile(note.to_working, 2), 2 * OUTLINE_REACH)
+        left, top, right, bottom = around.clip(min=0).astype(int)
+        near = np.s_[top:bottom, left:right]
+    nearest, distance = spread(owners[near])
+    land = np.zeros_like(owners)
+    land[near] = nearest * (distance <= OUTLINE_REACH)
     shapes: list[Shape | None] = []
-    for label, box in enumerate(ink_boxes(note, owners, count), 1):
-        if (sizes(box) <= 0).any():
+    for label, box in enumerate(boxes, 1):
+        if not wanted[label - 1]:
             shapes.append(None)
             continue
         left, top, right, bottom = (box * np.tile(note.to_working, 2)).round().astype(int)

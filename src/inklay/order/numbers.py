@@ -55,8 +55,11 @@ def read_numbers(note: Note, owners: Ints, held: list[Ints]) -> list[Number | No
     """Return the number on each element, whose text lines are `held`."""
 
     def numbers(wanted: list[tuple[int, int]]) -> list[Number | None]:
-        crops = [_opening(note, owners, element + 1, note.lines[line]) for element, line in wanted]
-        readings = read_lines(crops)
+        lines = [line for _, line in wanted]
+        if not note.fully_read:
+            crops = [_opening(note, owners, held_by + 1, note.lines[at]) for held_by, at in wanted]
+            note.openings.update(zip(lines, read_lines(crops), strict=True))
+        readings = [note.openings.get(line) or (note.words([line])[0], 1.0) for line in lines]
         return [parse_number(text) if sure > LEAST_CONFIDENCE else None for text, sure in readings]
 
     wanted = [(e, line) for e, lines in enumerate(held) for line in _likely_lines(note, lines)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,10 +17,14 @@ from inklay.order.decode import Walk, decode
 from inklay.order.evidence import Evidence, gather_evidence
 from inklay.order.grid import read_grid
 from inklay.order.learned import shipped_stepper
-from inklay.order.numbers import in_sequence
+from inklay.order.numbers import Number, in_sequence
 from inklay.order.ranking import rank_by_cells
 
 GEOMETRIC = {"rows": row_order, "columns": column_order, "xycut": xy_cut_order}
+
+# Ordering the same elements around other fixed steps needs no second look at the ink.
+_latest: WeakKeyDictionary[Note, tuple[object, tuple[Evidence, list[Number | None]]]]
+_latest = WeakKeyDictionary()
 
 
 def order_elements(note: Note, plan: Plan, options: ReadOptions, fixed: Steps = ()) -> Plan:
@@ -55,11 +60,18 @@ def _plainly(note: Note, plan: Plan, body: Ints, options: ReadOptions) -> Ints:
     return GEOMETRIC.get(options.method, row_order)(boxes)
 
 
+def _remembered_evidence(note: Note, plan: Plan) -> tuple[Evidence, list[Number | None]]:
+    key = [(e.box, e.outline, e.number, e.role) for e in plan.elements], plan.connectors
+    if note not in _latest or _latest[note][0] != key:
+        _latest[note] = key, gather_evidence(note, plan)
+    return _latest[note][1]
+
+
 def _learned(
     note: Note, plan: Plan, read: Ints, model: Path | None, fixed: Steps
 ) -> tuple[Plan, Ints]:
     """Return the plan with confidences and written numbers, and the order of the `read` ones."""
-    evidence, written = gather_evidence(note, plan)
+    evidence, written = _remembered_evidence(note, plan)
     evidence = evidence.select(read)
     place = {FIRST: FIRST} | {int(old): new for new, old in enumerate(read)}
     titles = sum(element.role == "title" for element in plan.elements)

@@ -11,6 +11,7 @@ from inklay.formats.raster import encode_picture
 from inklay.presenting.deck import Deck, Piece
 
 _BULLET = re.compile(r"^(?:[•·▪◦]\s*|[-–*]\s+|[-–](?=[^\W\d]))")
+_ANY_BULLET = re.compile(r"^[•·▪◦*–-]\s*")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 
 
@@ -51,8 +52,10 @@ def _words(piece: Piece, title: str) -> list[str]:
         if not _BULLET.match(piece.heading):
             blocks.append(f"## {_escaped(' '.join(lines[:at]))}")
             lines = lines[at:]
+    # Outside a list, a dash before a digit is a minus.
+    bullet = _ANY_BULLET if any(map(_BULLET.match, lines)) else _BULLET
     marked = [
-        f"- {_escaped(_BULLET.sub('', line))}" if _BULLET.match(line) else _escaped(line)
+        f"- {_escaped(bullet.sub('', line))}" if bullet.match(line) else _escaped(line)
         for line in lines
     ]
     return blocks + (["\n".join(marked)] if marked else [])

@@ -50,7 +50,8 @@ def _section(deck: Deck) -> str:
     figures = "\n".join(_figure(deck, piece) for piece in deck.pieces)
     return (
         f'<section class="note" data-width="{width}" data-height="{height}" style="{colours}">\n'
-        f'<h1 dir="auto">{escape(deck.title)}</h1>\n<div class="stage">\n{figures}\n</div></section>'
+        f'<h1 dir="auto">{escape(deck.title)}</h1>\n'
+        f'<div class="stage">\n{figures}\n</div></section>'
     )
 
 

@@ -1,0 +1,145 @@
+"""Moving ink between elements, and carrying over what was known about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+
+from inklay.core.arrays import Floats, Ints, Mask
+from inklay.core.boxes import distances, xy_cut_order
+from inklay.core.errors import UsageError
+from inklay.core.plan import MAX_ELEMENTS, Connector, Element, Mark, Plan, Shape
+from inklay.editing.gestures import InkPixels
+from inklay.editing.sequence import settled, with_settled
+from inklay.ink.ownership import owned_ink, shapes_of
+from inklay.ink.words import lines_by_owner
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """Who holds each bit of ink. Labels count from 1: the elements, and then the marks."""
+
+    ink: InkPixels
+    image: Ints
+    count: int  # of the elements
+
+    @staticmethod
+    def of(ink: InkPixels, plan: Plan) -> "Holdings":
+        return Holdings(ink, owned_ink(ink.note, plan.elements + plan.marks), len(plan.elements))
+
+    @cached_property
+    def labels(self) -> Ints:
+        return self.ink.read(self.image)
+
+    @cached_property
+    def lines(self) -> list[Ints]:
+        return lines_by_owner(self.ink.note, self.image, self.count)
+
+
+def handed_over(plan: Plan, held: Holdings, moved: Mask, to: int | Mark | None = None) -> Plan:
+    """Give the `moved` ink to the element at index `to`, to a new mark, or to a new element."""
+    count, new = len(plan.elements), len(plan.elements + plan.marks) + 1
+    receiver = to + 1 if isinstance(to, int) else new
+    after = np.where(moved, np.int32(receiver), held.labels)
+    changed = np.union1d(held.labels[moved], [receiver])
+    now = Holdings(held.ink, held.ink.image(after), new)
+    shapes = shapes_of(held.ink.note, now.image, new, only=changed.tolist())
+    # `flow[a, b]`: how much of the ink that label a had is now label b's.
+    flow = np.bincount(held.labels * (new + 1) + after, minlength=(new + 1) ** 2)
+    flow = flow.reshape(new + 1, new + 1)[1 : count + 1]
+    heirs = np.where(flow.any(axis=1), flow.argmax(axis=1), np.arange(count) + 1)
+    texts = _texts(plan, held, now, heirs, changed)
+
+    elements: dict[int, Element] = {}
+    places: dict[int, int] = {}  # the index of the old element whose place in the order it takes
+    marks = []
+    for label, old in enumerate((*plan.elements, *plan.marks, to), 1):
+        shape = shapes[label - 1] if label in changed else old
+        if not isinstance(shape, Shape):
+            continue
+        if isinstance(old, Mark):
+            marks.append(old if shape is old else Mark(shape.box, shape.outline, kind=old.kind))
+        elif isinstance(shape, Element):
+            elements[label], places[label] = shape, label - 1
+        else:
+            forebears = np.flatnonzero(heirs == label)
+            places[label] = _place(plan, shape, flow[:, label], forebears)
+            parent = plan.elements[places[label]]
+            elements[label] = Element(shape.box, shape.outline, text=texts[label])
+            if places[label] in forebears:
+                kept = {"role": parent.role, "step": parent.step, "zoom": parent.zoom}
+                elements[label] = replace(elements[label], confidence=parent.confidence, **kept)
+    return _in_order(replace(plan, marks=tuple(marks)), elements, places, heirs)
+
+
+def without(plan: Plan, indices: Sequence[int]) -> Plan:
+    """Return the plan with these elements as marks that the page leaves out."""
+    gone = [plan.elements[index] for index in sorted(set(indices))]
+    marks = tuple(Mark(e.box, e.outline, e.objects, kind="removed") for e in gone)
+    kept = [index for index in range(len(plan.elements)) if index not in indices]
+    _check_count(len(kept))
+    fixed = sum(index < settled(plan) for index in kept)
+    return with_settled(replace(plan.reordered(kept), marks=plan.marks + marks), fixed)
+
+
+def _place(plan: Plan, shape: Shape, given: Floats, forebears: Ints) -> int:
+    """Return the old element that a reshaped one stands in for: a title, or the main giver."""
+    if titles := [int(i) for i in forebears if plan.elements[i].role == "title"]:
+        return titles[0]
+    return int(
+        given.argmax() if given.any() else distances(np.array(shape.box), plan.boxes).argmin()
+    )
+
+
+def _in_order(
+    plan: Plan, elements: dict[int, Element], places: dict[int, int], heirs: Ints
+) -> Plan:
+    _check_count(len(elements))
+    order: list[int] = []
+    for place in sorted(set(places.values())):
+        rivals = np.array([label for label in elements if places[label] == place])
+        rivals = rivals[xy_cut_order(np.array([elements[label].box for label in rivals]))]
+        order += sorted(rivals.tolist(), key=lambda label: elements[label].role != "title")
+    index = {label: at for at, label in enumerate(order)}
+    ends = [(heirs[link.start], heirs[link.end]) for link in plan.connectors]
+    links = (Connector(index[a], index[b]) for a, b in ends if a != b and {a, b} <= index.keys())
+    fixed = sum(place < settled(plan) for place in places.values())
+    ordered = tuple(elements[label] for label in order)
+    return with_settled(
+        replace(plan, elements=ordered, connectors=tuple(dict.fromkeys(links))), fixed
+    )
+
+
+def _texts(plan: Plan, held: Holdings, now: Holdings, heirs: Ints, changed: Ints) -> dict[int, str]:
+    """Return the words of each changed label. A user's corrections follow their lines of ink."""
+    note = held.ink.note
+    said = dict(enumerate(note.words(range(len(note.lines)))))
+    rewritten: dict[int, list[str]] = {label: [] for label in changed.tolist()}
+    for index in changed[(changed > 0) & (changed <= held.count)] - 1:
+        lines = [line for line in held.lines[index].tolist() if said[line]]
+        written = (plan.elements[index].text or "").splitlines()
+        if lines:
+            said.update(zip(lines, _matched([said[line] for line in lines], written), strict=True))
+        else:
+            rewritten[int(heirs[index])] += written
+    return {
+        label: "\n".join(filter(None, [*whole, *(said[line] for line in now.lines[label - 1])]))
+        for label, whole in rewritten.items()
+    }
+
+
+def _matched(read: list[str], written: list[str]) -> list[str]:
+    """Return, for each line as it was read, what the user has made of it."""
+    made: list[list[str]] = [[] for _ in read]
+    for _, start, end, first, last in SequenceMatcher(None, read, written, False).get_opcodes():
+        for offset, text in enumerate(written[first:last]):
+            made[max(min(start + offset, end - 1), 0)].append(text)
+    return ["\n".join(texts) for texts in made]
+
+
+def _check_count(count: int) -> None:
+    if not 1 <= count <= MAX_ELEMENTS:
+        raise UsageError(f"A note keeps from 1 to {MAX_ELEMENTS} elements, so that cannot be done.")
