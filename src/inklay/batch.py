@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 
 from inklay.core.errors import InklayError, InputError, UsageError
-from inklay.formats.documents import NOTE_SUFFIXES
+from inklay.formats.documents import NOTE_SUFFIXES, is_note
 from inklay.jobs import Job, Outcome
 
 MAX_WORKERS = 8  # each holds a note in memory
@@ -58,8 +58,8 @@ def _notes_in(path: Path) -> list[Path]:
     notes = [
         file
         for file in sorted(path.iterdir())
-        if file.suffix.lower() in NOTE_SUFFIXES
-        and file.is_file()
+        if file.is_file()
+        and is_note(file)
         and not file.name.startswith(".")
         and ".tidy." not in file.name
         and ".tidy-" not in file.name

@@ -6,14 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from inklay.core.errors import BlankPageError, InputError, UsageError
-from inklay.core.files import StrPath, numbered
+from inklay.core.files import StrPath, numbered, read_bytes, write_atomically
 from inklay.core.options import ReadOptions
 from inklay.core.page import Document, Page
 from inklay.core.plan import Plan
+from inklay.export.sheets import Sheet, encode_sheets, suffixes_for
 from inklay.formats.documents import open_document
-from inklay.formats.output import PICTURE_SUFFIXES, check_suffix, write_pages
+from inklay.formats.output import (
+    PICTURE_SUFFIXES,
+    check_suffix,
+    file_count,
+    split_name,
+    write_files,
+    write_pages,
+)
 from inklay.formats.plan_file import load_plan, save_plan
-from inklay.formats.raster import ENCODERS
 from inklay.ink.words import with_text
 from inklay.pipeline import note_of, read_note, tidy, tidy_note
 
@@ -32,15 +39,15 @@ class Job:
     # Called with each file before it is written; it raises if the file must not be.
     claim: Callable[[Path], None] = lambda _: None
 
-    def file(self, given: Path | None, suffix: str) -> Path | None:
+    def file(self, given: Path | None, suffix: str, stem: str | None = None) -> Path | None:
         if given is not None and (self.in_folders or given.is_dir()):
-            return given / f"{self.source.stem}{suffix}"
+            return given / f"{stem or self.source.stem}{suffix}"
         return given
 
     def writable(self, path: Path | None, count: int) -> None:
         if path is None:
             return
-        for index in range(count := 1 if path.suffix.lower() == ".pdf" else count):
+        for index in range(count := file_count(path, count)):
             file = numbered(path, index, count)
             if file.exists() and file.samefile(self.source):
                 raise UsageError(f"{file}: that is the note itself; choose another name")
@@ -68,12 +75,12 @@ class Outcome:
     def written(self) -> str:
         """The main file's name, or the range of names where each page has its own."""
         assert self.output
-        count = len(self.plans) if self.output.suffix.lower() in (*ENCODERS, ".json") else 1
+        count = file_count(self.output, len(self.plans))
         names = dict.fromkeys(str(numbered(self.output, i, count)) for i in (0, count - 1))
         return " to ".join(names)
 
     def add(self, page: Page, plan: Plan | None, said: str = "blank, left as it is") -> None:
-        self.plans.append(plan or Plan(*page.picture.size, ()))
+        self.plans.append(plan or Plan(*page.size_wh, ()))
         self.lines.append(f"{page.name}: {said}")
 
     def check_inked(self, document: Document) -> None:
@@ -103,14 +110,16 @@ def run_tidy(
 ) -> Outcome:
     document = open_document(job.source)
     count, suffix = document.page_count, _usual_suffix(job.source, document)
-    output = job.file(job.output, suffix) or job.source.with_name(f"{job.source.stem}.tidy{suffix}")
+    file = document.drawing_file
+    stem = split_name(job.source)[0] if file else job.source.stem
+    output = job.file(job.output, suffix, stem) or job.source.with_name(f"{stem}.tidy{suffix}")
     plan_path = job.file(job.side_output, ".json")
-    check_suffix(output)
+    check_suffix(output, suffixes_for(file))
     job.writable(output, count)
     job.writable(plan_path, count)
     outcome = Outcome(output)
 
-    def pages() -> Iterator[Page]:
+    def sheets() -> Iterator[Sheet]:
         for index, page in enumerate(document):
             given = job.given_plan(index, count)
             size = wishes.get("size") or (given and given.arrangement and given.arrangement.size)
@@ -120,15 +129,17 @@ def run_tidy(
                 tidied = tidy_note(note, options, wishes | paged, given, keep_marks=keep_marks)
             except BlankPageError:
                 outcome.add(page, None)
-                yield page
+                yield note, None
                 continue
             outcome.add(
                 page, with_text(note, tidied.plan) if plan_path else tidied.plan, tidied.summary
             )
-            yield from tidied.pages
+            yield note, tidied.plan
         outcome.check_inked(document)
 
-    write_pages(pages(), output, count)
+    write_files(encode_sheets(sheets(), split_name(output)[1]), output)
+    if file and output.suffix.lower() in file.suffixes:
+        _copy_attachments(job, file.attachments, output)
     outcome.save_plans(plan_path)
     return outcome
 
@@ -156,7 +167,7 @@ def run_read(job: Job, options: ReadOptions) -> Outcome:
         outcome.check_inked(document)
 
     if shown:
-        write_pages(pages(), shown, count)
+        write_pages(pages(), shown)
     else:
         for _ in pages():
             pass
@@ -167,11 +178,21 @@ def run_read(job: Job, options: ReadOptions) -> Outcome:
 def run_demo(output: Path) -> str:
     """Write the bundled note before and after, and return the summary."""
     tidied = tidy(DEMO_NOTE)
-    write_pages([Page("the demo", tidied.comparison())], output, 1)
+    write_pages([Page("the demo", tidied.comparison())], output)
     return tidied.summary
 
 
+def _copy_attachments(job: Job, endings: list[str], output: Path) -> None:
+    """Xournal++ looks for an attached background beside the notebook, under the notebook's name."""
+    for ending in endings:
+        if (attached := Path(f"{job.source}{ending}")).is_file() and not attached.is_symlink():
+            write_atomically(f"{output}{ending}", read_bytes(attached))
+
+
 def _usual_suffix(source: Path, document: Document) -> str:
+    if file := document.drawing_file:
+        own, suffix = file.suffixes[0], split_name(source)[1]
+        return suffix if suffix.lower() in (own, f".{own.rpartition('.')[2]}") else own
     suffix = source.suffix
     if document.page_count > 1 and suffix.lower() != ".pdf":
         return ".pdf"

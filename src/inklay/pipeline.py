@@ -9,20 +9,23 @@ from PIL import Image, ImageOps
 
 from inklay.arrange.page import arrange
 from inklay.compose.explain import before_and_after, show_plan
-from inklay.compose.page import render
 from inklay.core.errors import InputError, UsageError
 from inklay.core.files import StrPath
-from inklay.core.options import A4_DPI, Arrangement, Detail, Guides, Method, ReadOptions, Segmenter
+from inklay.core.options import Arrangement, Detail, Guides, Method, ReadOptions, Segmenter
 from inklay.core.page import Page
 from inklay.core.plan import Plan
+from inklay.drawing.elements import whole_page, with_all_objects, with_whole_objects
+from inklay.drawing.note import VectorNote
+from inklay.export.sheets import encode_sheets, pages_of, suffixes_for
 from inklay.formats.documents import Source, open_document
-from inklay.formats.output import write_pages
+from inklay.formats.drawings.page import DrawnPage
+from inklay.formats.output import check_suffix, split_name, write_files
 from inklay.formats.plan_file import load_plan, save_plan
 from inklay.formats.raster import encode_picture
 from inklay.ink.note import Note
 from inklay.ink.words import with_text
 from inklay.order.reading import order_elements
-from inklay.segment.elements import find_elements
+from inklay.segment.elements import find_elements, with_page_facts
 from inklay.segment.strays import settle_strays
 
 NOTEBOOK_SIZE = (1100, 3000)
@@ -51,26 +54,29 @@ class Tidied(Reading):
     """A note and its arranged plan."""
 
     @cached_property
-    def pictures(self) -> list[Image.Image]:
+    def pages(self) -> list[Page]:
         """The tidied pages: one, unless the arrangement is `paged`."""
-        return render(self.note, self.plan)
+        return pages_of(self.note, self.plan)
+
+    @property
+    def pictures(self) -> list[Image.Image]:
+        return [page.picture for page in self.pages]
 
     @property
     def picture(self) -> Image.Image:
         return self.pictures[0]
 
     @property
-    def pages(self) -> list[Page]:
-        on_a4 = self.plan.arrangement and self.plan.arrangement.size == "a4"
-        page = self.note.page
-        return [
-            Page(page.name, picture, A4_DPI if on_a4 else page.dpi) for picture in self.pictures
-        ]
+    def suffixes(self) -> tuple[str, ...]:
+        """The formats that it can be written in; for a drawing file, its own comes first."""
+        return suffixes_for(self.note.page.file if isinstance(self.note, VectorNote) else None)
 
     @property
     def summary(self) -> str:
         """One line on what was done, and on what was left out."""
         plan = self.plan
+        if beneath := _annotated(self.note):
+            return f"annotates {beneath}, so it is left as it is"
         path = plan.meta.get("path")
         way = {"own": "the note's own layout", "rows": "rows", "columns": "columns"}
         said = f"{len(plan.elements)} elements in {way.get(str(path), f'a {path} path')}"
@@ -78,6 +84,8 @@ class Tidied(Reading):
             said = "the note cannot be divided, so it comes out whole"
         kinds = [mark.kind for mark in plan.marks]
         redrawn = sum(guide.kind == "connector" for guide in plan.guides)
+        if isinstance(self.note, VectorNote):  # nothing is left out of a drawing
+            redrawn, kinds = kinds.count("arrow"), []
         counts = {kind: kinds.count(kind) for kind in ("divider", "border")}
         counts["arrow"] = max(kinds.count("arrow") - redrawn, 0)
         if left_out := [_counted(count, kind) for kind, count in counts.items() if count]:
@@ -88,9 +96,17 @@ class Tidied(Reading):
         """Return the note and the tidied page side by side."""
         return before_and_after(self.note.page.picture, self.picture)
 
+    def encoded(self, suffix: str) -> bytes:
+        """Return the file in one of the `suffixes`."""
+        data, *more = encode_sheets([(self.note, self.plan)], suffix)
+        if more:
+            raise UsageError(f"{self.note.page.name}: {suffix} holds only one page; use .pdf")
+        return data
+
     def save(self, path: StrPath) -> None:
         """Write the tidied page in the format that the suffix names."""
-        write_pages(self.pages, Path(path), len(self.pictures))
+        check_suffix(file := Path(path), self.suffixes)
+        write_files(encode_sheets([(self.note, self.plan)], split_name(file)[1]), file)
 
     def _repr_png_(self) -> bytes:
         return encode_picture(ImageOps.contain(self.picture, NOTEBOOK_SIZE), ".png")
@@ -154,12 +170,12 @@ def open_note(source: Source | Note, page: int | None = None) -> Note:
 
 
 def note_of(page: Page) -> Note:
-    return Note(page)
+    return VectorNote(page) if isinstance(page, DrawnPage) else Note(page)
 
 
 def read_note(note: Note, options: ReadOptions, elements: Plan | None = None) -> Reading:
     if elements is None:
-        plan = find_elements(note, options)
+        plan = _found(note, options)
     else:
         elements.check_fits(note.page.name, note.size_wh)
         plan = elements.unarranged()
@@ -170,8 +186,10 @@ def plan_for(
     note: Note, options: ReadOptions, given: Plan | None, keep_marks: bool = False
 ) -> Plan:
     """Return an ordered plan that accounts for all the ink: the `given` one, or a new one."""
+    if isinstance(note, VectorNote) and note.drawing.annotates:
+        return whole_page(note)
     if given is None:
-        return order_elements(note, find_elements(note, options, keep_marks=keep_marks), options)
+        return order_elements(note, _found(note, options, keep_marks), options)
     given.check_fits(note.page.name, note.size_wh)
     boxes = given.boxes
     if not len(boxes) or (boxes[:, :2] >= note.size_wh).any() or (boxes[:, 2:] <= 0).any():
@@ -179,6 +197,8 @@ def plan_for(
             f"{note.page.name}: the plan has no elements, or one outside the picture; "
             "correct it or make one with `inklay read`"
         )
+    if isinstance(note, VectorNote):
+        return with_all_objects(note, with_page_facts(note, given))
     return settle_strays(note, given, options, keep_marks=keep_marks)
 
 
@@ -193,7 +213,21 @@ def tidy_note(
     """`wishes` are fields of an `Arrangement`; None keeps the plan's value or the default."""
     stored = (given.arrangement if given else None) or Arrangement()
     arrangement = replace(stored, **{k: v for k, v in wishes.items() if v is not None})
-    return Tidied(note, arrange(plan_for(note, options, given, keep_marks), arrangement))
+    if isinstance(note, VectorNote) and arrangement.guides == "auto":
+        arrangement = replace(arrangement, guides="none")  # a drawing gains no objects unasked
+    plan = plan_for(note, options, given, keep_marks)
+    return Tidied(note, plan if _annotated(note) else arrange(plan, arrangement))
+
+
+def _found(note: Note, options: ReadOptions, keep_marks: bool = False) -> Plan:
+    if not isinstance(note, VectorNote):
+        return find_elements(note, options, keep_marks=keep_marks)
+    found = find_elements(note, options, keep_marks=True)
+    return with_whole_objects(note, found, split_diagrams=options.detail == "fine")
+
+
+def _annotated(note: Note) -> str | None:
+    return note.drawing.annotates if isinstance(note, VectorNote) else None
 
 
 def _plan_from(plan: Plan | StrPath | None) -> Plan | None:

@@ -10,6 +10,8 @@ from PIL import Image
 from inklay.core.arrays import Floats, Ints, Pixels
 from inklay.core.boxes import bounds, centres, grown, sizes
 from inklay.core.plan import Box, Plan
+from inklay.drawing.moves import Mover
+from inklay.drawing.note import VectorNote
 from inklay.ink.masks import square
 from inklay.ink.note import Note
 from inklay.ink.ownership import ink_boxes, owned_ink
@@ -41,6 +43,9 @@ class Cutter:
 
     def __init__(self, note: Note, plan: Plan) -> None:
         self.note, self.plan = note, plan
+        self._mover = Mover(note, plan) if isinstance(note, VectorNote) else None
+        if self._mover:
+            return
         self._owners = owned_ink(note, plan.elements + plan.marks)
         self._inked = ink_boxes(note, self._owners, len(plan.elements + plan.marks))
         self._flat = straightening(None if plan.sheet is None else np.array(plan.sheet))
@@ -49,6 +54,8 @@ class Cutter:
         """Return an element scaled so that its box becomes `target`; by default, as it is."""
         box = np.array(self.plan.elements[index].box)
         target = box if target is None else np.array(target)
+        if self._mover:
+            return Cutout(*self._mover.cut(index, target))
         if (sizes(self._inked[index]) <= 0).any():
             return Cutout(Image.new("RGBA", (1, 1)), (round(target[0]), round(target[1])))
         window = grown(self._inked[index], FRINGE / self.note.to_working.min())

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from PIL.Image import Image
 
+from inklay.core.drawing import DrawingFile
 from inklay.core.errors import InputError
 from inklay.core.options import MAX_PIXELS, MIN_SIDE
 
@@ -20,6 +21,10 @@ class Page:
     picture: Image
     dpi: float = DEFAULT_DPI
 
+    @property
+    def size_wh(self) -> tuple[int, int]:
+        return self.picture.size
+
 
 @dataclass(frozen=True)
 class Document:
@@ -28,6 +33,7 @@ class Document:
     name: str
     page_count: int
     load: Callable[[int], Page]
+    drawing_file: DrawingFile | None = None
 
     def __post_init__(self) -> None:
         if self.page_count > MAX_PAGES:

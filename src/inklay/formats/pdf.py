@@ -8,6 +8,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
+from PIL.Image import Image
+
 from inklay.core.errors import InputError
 from inklay.core.page import Document, Page, check_size, page_name
 from inklay.core.plan import Box
@@ -18,6 +20,7 @@ POINTS_PER_INCH = 72
 # A drawn page has no pixels of its own. This is A4 at 200 dpi, and suits a poster as well.
 DRAWN_PAGE_PIXELS = 3_900_000
 MAX_SCAN_PIXELS = 60_000_000
+MAX_INSET_SIDE = 3000
 _PDFIUM = threading.Lock()  # the library must not be entered by two threads
 
 
@@ -66,6 +69,21 @@ def open_pdf(data: bytes, name: str) -> Document:
         return Page(label, picture, dpi=scale * POINTS_PER_INCH)
 
     return Document(name, count, load)
+
+
+def first_page_picture(data: bytes, width: float) -> Image | None:
+    """Return a small PDF, such as a formula, on transparency; None if it cannot be drawn."""
+    import pypdfium2
+
+    try:
+        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as opened:
+            across, down = opened[0].get_size()
+            scale = min(max(width, 1) / across, MAX_INSET_SIDE / max(across, down))
+            with closing(opened[0].render(scale=scale, fill_color=(255, 255, 255, 0))) as bitmap:
+                picture: Image = bitmap.to_pil().convert("RGBA")
+    except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError):
+        return None
+    return picture
 
 
 def _pixels_per_point(page: Any, image_type: int) -> float:

@@ -26,12 +26,13 @@ class Note:
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        width, height = self.size_wh = page.picture.size
+        width, height = self.size_wh = page.size_wh
         factor = min(
             math.sqrt(WORKING_PIXELS / (width * height)), LONGEST_WORKING_SIDE / max(width, height)
         )
         self.working_wh = (max(round(width * factor), 8), max(round(height * factor), 8))
         self.to_working: Floats = np.divide(self.working_wh, self.size_wh)  # along x and y
+        self.typed: list[str] = []  # what the first of the `lines` say, where a file tells
         self._words: dict[int, str] = {}
         self.openings: dict[int, tuple[str, float]] = {}  # lines' starts, as read for numbers
         self.fully_read = False

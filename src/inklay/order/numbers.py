@@ -57,8 +57,9 @@ def read_numbers(note: Note, owners: Ints, held: list[Ints]) -> list[Number | No
     def numbers(wanted: list[tuple[int, int]]) -> list[Number | None]:
         lines = [line for _, line in wanted]
         if not note.fully_read:
-            crops = [_opening(note, owners, held_by + 1, note.lines[at]) for held_by, at in wanted]
-            note.openings.update(zip(lines, read_lines(crops), strict=True))
+            drawn = {at: held_by for held_by, at in wanted if at >= len(note.typed)}
+            crops = [_opening(note, owners, drawn[at] + 1, note.lines[at]) for at in drawn]
+            note.openings.update(zip(drawn, read_lines(crops), strict=True))
         readings = [note.openings.get(line) or (note.words([line])[0], 1.0) for line in lines]
         return [parse_number(text) if sure > LEAST_CONFIDENCE else None for text, sure in readings]
 

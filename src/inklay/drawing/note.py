@@ -1,0 +1,109 @@
+"""A note whose ink is the objects of a drawing file."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from inklay.core.arrays import Floats, Ints, Mask, Pixels
+from inklay.core.boxes import gaps
+from inklay.formats.drawings.page import DrawnPage
+from inklay.ink.atoms import Atoms
+from inklay.ink.masks import majority, paint, spread, strongest_channel
+from inklay.ink.note import Note
+from inklay.ink.paper import Paper
+from inklay.ink.separate import PALEST_ON_EVEN_PAPER, Ink
+from inklay.models.ocr import MAX_LINES, find_lines
+
+FEWEST_WRITTEN_STROKES = 6  # fewer make no word, so the text detector is not run
+FAR = 1 << 14  # in working pixels; OpenCV cannot draw to points much further off the page
+
+
+class VectorNote(Note):
+    """The file tells the paper and the typed text; only handwriting is found in the pixels."""
+
+    page: DrawnPage
+
+    def __init__(self, page: DrawnPage) -> None:
+        super().__init__(page)
+        self.drawing, self.content = page.drawing, page.drawing.content
+        self.items = self.content.items
+        self.boxes: Floats = page.to_pixels.of(self.content.boxes)  # the items', in page pixels
+        self.on_page: Mask = (gaps(self.boxes, np.array([0, 0, *self.size_wh])) <= 0).all(axis=1)
+        typed = [line for at in np.flatnonzero(self.on_page) for line in self.items[at].lines][
+            :MAX_LINES
+        ]
+        corners = self.at_working_size(np.array([line.corners for line in typed]).reshape(-1, 4, 2))
+        legible = np.linalg.norm(corners[:, [1, 3]] - corners[:, :1], axis=2).min(axis=1) > 1
+        self._typed_corners = corners[legible].astype(np.float32)
+        self.typed = [line.text for line, kept in zip(typed, legible, strict=True) if kept]
+        self._words = dict(enumerate(self.typed))
+
+    def at_working_size(self, points: Floats) -> Floats:
+        return np.asarray((self.page.to_pixels.of(points) * self.to_working).clip(-FAR, FAR))
+
+    @cached_property
+    def is_pen(self) -> Mask:
+        return np.array([item.kind == "pen" for item in self.items], bool)
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        return np.asarray(self.page.drawn(self.working_wh, draft=True))
+
+    @cached_property
+    def lines(self) -> Floats:
+        strokes = sum(len(item.paths) for item in self.items if item.kind == "pen")
+        if strokes < FEWEST_WRITTEN_STROKES:
+            return self._typed_corners
+        pixels = self.pixels.copy()
+        pixels[paint(pixels.shape, self._typed_corners) > 0] = self.drawing.paper
+        return np.concatenate([self._typed_corners, find_lines(pixels)])
+
+    @cached_property
+    def ink(self) -> Ink:
+        paper = self.drawing.paper
+        strength = strongest_channel(cv2.absdiff(self.pixels, np.full_like(self.pixels, paper)))
+        strength[strength <= PALEST_ON_EVEN_PAPER] = 0
+        return Ink(Paper(paper), self.pixels, strength, None)
+
+    @cached_property
+    def outlines(self) -> list[list[Ints]]:
+        """Each item's paths in whole working pixels."""
+        paths = [path for item in self.items for path in item.paths]
+        points = self.at_working_size(np.concatenate([np.zeros((0, 2)), *paths])).astype(np.int32)
+        ends = np.cumsum([len(path) for path in paths]).tolist()
+        pieces = (points[start:end] for start, end in zip([0, *ends], ends, strict=False))
+        return [[next(pieces) for _ in item.paths] for item in self.items]
+
+    @cached_property
+    def anchors(self) -> Ints:
+        """The row and column of a working pixel on each item, or of the nearest on the page."""
+        points = np.array([paths[0][len(paths[0]) // 2] for paths in self.outlines]).reshape(-1, 2)
+        return np.asarray(points.clip(0, np.subtract(self.working_wh, 1))[:, ::-1], int)
+
+    def footprints(self, indices: Iterable[int]) -> Ints:
+        """Return an image of these items, each with its index plus 1, later ones on top."""
+        image = np.zeros(self.working_wh[::-1], np.int32)
+        scale = self.page.to_pixels.scale * float(self.to_working[0])
+        for at in indices:
+            item, paths, label = self.items[at], self.outlines[at], (int(at) + 1,)
+            for path in paths if item.solid else ():
+                cv2.fillPoly(image, [path], label)
+            cv2.polylines(image, paths, False, label, min(max(round(item.width * scale), 1), 255))
+        return image
+
+    @cached_property
+    def item_map(self) -> Ints:
+        """An image of each ink pixel's item, counted from 1."""
+        nearest = spread(self.footprints(np.flatnonzero(self.on_page).tolist()))[0]
+        return np.asarray(nearest * self.ink.mask)
+
+    @cached_property
+    def atoms(self) -> Atoms:
+        """Whole objects. The strokes of a run of words are one atom, as they are in a picture."""
+        pieces, inked = super().atoms, self.item_map > 0
+        piece = majority(self.item_map[inked], pieces.labels[inked], len(self.items) + 1)[0]
+        used, atom = np.unique(piece, return_inverse=True)
+        labels = atom.astype(np.int32).take(self.item_map)
+        return Atoms.of(labels, pieces.line[used[1:] - 1], pieces.strokes)

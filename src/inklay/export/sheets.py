@@ -1,0 +1,166 @@
+"""Writing tidied pages in the format that a suffix names."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from PIL import Image
+
+from inklay.compose.cutouts import Cutter
+from inklay.compose.page import page_count, render
+from inklay.core.boxes import bounds, grown, sizes
+from inklay.core.drawing import Colour, Drawing, DrawingFile, Edit, Move
+from inklay.core.errors import UsageError
+from inklay.core.options import A4_DPI
+from inklay.core.page import Page
+from inklay.core.plan import Guide, Plan, as_box
+from inklay.drawing.note import VectorNote
+from inklay.export.edits import sign_of, tidied_drawing
+from inklay.formats.drawings import markup
+from inklay.formats.drawings.excalidraw_files import SCENE_SUFFIXES, SceneFile
+from inklay.formats.drawings.excalidraw_new import picture_scene
+from inklay.formats.drawings.limits import reading
+from inklay.formats.drawings.paint import paint, whole_markup
+from inklay.formats.output import PICTURE_SUFFIXES, encode_pages
+from inklay.formats.raster import encode_picture
+from inklay.formats.slides import Slide, SlidePicture, encode_slides
+from inklay.ink.note import Note
+from inklay.ink.words import with_text
+
+ANY_NOTE_SUFFIXES = (*PICTURE_SUFFIXES, ".svg", ".pptx", *SCENE_SUFFIXES)
+PAGE_GAP = 60  # between pages on one board, in pixels
+
+# A note and its arranged plan, or None to leave the page as it is.
+Sheet = tuple[Note, Plan | None]
+
+
+def suffixes_for(file: DrawingFile | None) -> tuple[str, ...]:
+    """Return the formats that a note can be written in, those of its drawing `file` first."""
+    return tuple(dict.fromkeys((*(file.suffixes if file else ()), *ANY_NOTE_SUFFIXES)))
+
+
+def encode_sheets(sheets: Iterable[Sheet], suffix: str) -> list[bytes]:
+    """Return one file, or one for each page in a format that holds no more: pictures and SVG.
+
+    A drawing file in its own format keeps the pages that are not among `sheets`.
+    """
+    first = next(sheets := iter(sheets))
+    note, sheets, suffix = first[0], chain([first], sheets), suffix.lower()
+    file = note.page.file if isinstance(note, VectorNote) else None
+    if suffix not in (known := suffixes_for(file)):
+        raise UsageError(f"{note.page.name}: cannot be written as {suffix}; use {', '.join(known)}")
+    if file and suffix in file.suffixes:
+        pages = list(file.pages)
+        for note, plan in sheets:
+            assert isinstance(note, VectorNote)
+            pages[note.page.index] = _drawing(note, plan)
+        with reading(note.page.name):
+            return [file.encode(pages, suffix)]
+    if suffix in PICTURE_SUFFIXES:
+        return encode_pages((page for sheet in sheets for page in pages_of(*sheet)), suffix)
+    if suffix == ".svg":
+        return [svg.encode() for sheet in sheets for svg in _svgs(*sheet)]
+    collages = (collage for sheet in sheets for collage in _collages(*sheet))
+    return [encode_slides(map(_slide, collages)) if suffix == ".pptx" else _board(collages, suffix)]
+
+
+def pages_of(note: Note, plan: Plan | None) -> list[Page]:
+    """Return the tidied pages as pictures."""
+    page = note.page
+    if plan is None:
+        return [Page(page.name, page.picture, page.dpi)]
+    dpi = A4_DPI if plan.arrangement and plan.arrangement.size == "a4" else page.dpi
+    pictures = _painted(note, plan) if isinstance(note, VectorNote) else render(note, plan)
+    return [Page(page.name, picture, dpi) for picture in pictures]
+
+
+def _drawing(note: VectorNote, plan: Plan | None) -> Drawing:
+    return note.drawing if plan is None else tidied_drawing(note, plan)
+
+
+def _painted(note: VectorNote, plan: Plan) -> list[Image.Image]:
+    """Draw the tidied drawing itself, so that the picture shows what the file would."""
+    assert plan.canvas
+    drawing, count = tidied_drawing(note, plan), page_count(plan)
+    with reading(note.page.name):
+        svg, (left, top, right, bottom) = whole_markup(drawing), drawing.area
+        edges = np.linspace(top, bottom, count + 1)
+        windows = np.column_stack([[left] * count, edges[:-1], [right] * count, edges[1:]])
+        return [paint(svg, window, plan.canvas, drawing.paper) for window in windows]
+
+
+@dataclass(frozen=True)
+class _Collage:
+    """A page of separate pictures, in reading order."""
+
+    size_wh: tuple[int, int]
+    paper: Colour
+    pictures: list[SlidePicture]
+    guides: Sequence[Guide] = ()
+
+
+def _collages(note: Note, plan: Plan | None) -> Iterator[_Collage]:
+    if plan is None:
+        whole = SlidePicture(note.page.picture, as_box((0, 0, *note.size_wh)), "")
+        yield _Collage(note.size_wh, (255, 255, 255), [whole])
+        return
+    assert plan.canvas
+    plan, cutter = with_text(note, plan), Cutter(note, plan)
+    for page in range(page_count(plan)):
+        pictures = []
+        for index, element in enumerate(plan.elements):
+            if (element.page or 0) == page:
+                cutout = cutter.cut(index, element.target)
+                pictures.append(SlidePicture(cutout.picture, cutout.box, element.text or ""))
+        guides = [guide for guide in plan.guides if guide.page == page and guide.points]
+        yield _Collage(plan.canvas, note.ink.paper.colour, pictures, guides)
+
+
+def _svgs(note: Note, plan: Plan | None) -> Iterator[str]:
+    if isinstance(note, VectorNote):
+        drawing = _drawing(note, plan)
+        size = sizes(drawing.area) * 96 / drawing.units_per_inch
+        with reading(note.page.name):
+            yield markup.document(whole_markup(drawing), drawing.area, size, drawing.paper)
+        return
+    for collage in _collages(note, plan):
+        parts = [markup.signs_markup(sign_of(guide, collage.paper) for guide in collage.guides)]
+        for number, item in enumerate(collage.pictures, 1):
+            title = markup.tag("title", markup.escaped(item.alt)) if item.alt else ""
+            picture = markup.picture(
+                item.box, markup.data_url(encode_picture(item.picture, ".png"))
+            )
+            parts.append(markup.tag("g", title + picture, id=f"element-{number}"))
+        window = np.array([0, 0, *collage.size_wh])
+        yield markup.document("".join(parts), window, collage.size_wh, collage.paper)
+
+
+def _slide(collage: _Collage) -> Slide:
+    pictures = collage.pictures + [_guide_picture(guide, collage.paper) for guide in collage.guides]
+    words = [item.alt for item in collage.pictures if item.alt]
+    title = words[0].split("\n")[0] if words else ""
+    return Slide(collage.size_wh, collage.paper, pictures, title, "\n\n".join(words))
+
+
+def _guide_picture(guide: Guide, paper: Colour) -> SlidePicture:
+    points = np.array(guide.points)
+    box = grown(bounds(np.hstack([points, points])), (1 if guide.label else 4) * guide.size + 2)
+    svg = markup.signs_markup([sign_of(guide, paper)])
+    picture = paint(svg, box, sizes(box).round().astype(int), None)
+    return SlidePicture(picture, as_box(box), guide.label or "Arrow")
+
+
+def _board(collages: Iterable[_Collage], suffix: str) -> bytes:
+    pictures, signs, top, papers = [], [], 0, []
+    for collage in collages:
+        down = Move(1, 0, top)
+        pictures += [
+            (encode_picture(item.picture, ".png"), down.of(np.array(item.box)), item.alt)
+            for item in collage.pictures
+        ]
+        signs += [sign_of(guide, collage.paper, down) for guide in collage.guides]
+        top += collage.size_wh[1] + PAGE_GAP
+        papers.append(collage.paper)
+    file = SceneFile(picture_scene(pictures, papers[0]))
+    return file.encode([file.pages[0].edited(Edit({}, signs=signs))], suffix)
