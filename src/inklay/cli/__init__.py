@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from inklay.cli import layouts, present, tidy
+from inklay.cli import edit, layouts, present, tidy
 from inklay.cli.console import say
 from inklay.core.errors import InklayError
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (tidy.demo, tidy.tidy, tidy.read, present.present, present.outline):
+for command in (tidy.demo, tidy.tidy, tidy.read, edit.edit, present.present, present.outline):
     app.command()(command)
 app.add_typer(layouts.app, name="layouts")
 

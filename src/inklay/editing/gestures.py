@@ -8,6 +8,7 @@ import numpy as np
 from inklay.core.arrays import Floats, Ints, Mask
 from inklay.core.boxes import sizes
 from inklay.core.errors import UsageError
+from inklay.drawing.note import VectorNote
 from inklay.ink.masks import Components, dilated, paint
 from inklay.ink.note import Note
 from inklay.ink.ownership import LARGEST_LETTER
@@ -36,6 +37,8 @@ class InkPixels:
         at = np.nonzero(note.ink.mask)
         stroke, atom = note.strokes.labels[at], note.atoms.labels[at]
         letter = stroke * (sizes(note.strokes.boxes).max(axis=1) < LARGEST_LETTER)[stroke]
+        if isinstance(note, VectorNote):  # an object is never divided
+            letter = note.item_map[at]
         run = atom * np.append(False, note.atoms.line >= 0)[atom]
         return InkPixels(note, at[0], at[1], letter, run, Components.of(note.ink.mask).labels[at])
 

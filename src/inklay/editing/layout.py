@@ -20,13 +20,16 @@ MOST_PROPOSED_ELEMENTS = 60
 ALIKE = 0.03
 
 
-def arranged(plan: Plan) -> Plan:
-    """Arrange on one page. A proposal for another number of elements is stretched to fit."""
+def on_one_page(plan: Plan) -> Plan:
+    """Return the plan ready to be arranged on one page.
+
+    A proposal for another number of elements is stretched to fit.
+    """
     arrangement = replace(plan.arrangement or Arrangement(), paged=False)
     if slots := arrangement.proposal:
         chosen = np.linspace(0, len(slots) - 1, len(plan.elements)).round().astype(int)
         arrangement = replace(arrangement, proposal=tuple(slots[slot] for slot in chosen))
-    return arrange(plan, arrangement)
+    return replace(plan, arrangement=arrangement)
 
 
 def with_arrangement(plan: Plan, edit: Arrange) -> Plan:
@@ -69,7 +72,7 @@ def alternatives(plan: Plan, seed: int = 0) -> Iterator[tuple[Arrange, Plan]]:
     """Yield edits with their results: each named path, then what the `notes` model proposes."""
     shown = []
     for path in NAMED_PATHS:
-        shown.append(arranged(with_arrangement(plan, Arrange(path=path))))
+        shown.append(arrange(with_arrangement(plan, Arrange(path=path))))
         yield Arrange(path=path), shown[-1]
     assert shown[0].canvas
     if not 1 < len(plan.elements) <= MOST_PROPOSED_ELEMENTS:
@@ -78,7 +81,7 @@ def alternatives(plan: Plan, seed: int = 0) -> Iterator[tuple[Arrange, Plan]]:
     for layout in propose(roles, shown[0].canvas, 3 * PROPOSALS, seed=seed):
         boxes = tuple((a, b, c, d) for a, b, c, d in layout.unit_boxes.round(3).tolist())
         edit = Arrange(path="auto", proposal=boxes)
-        fitted = arranged(with_arrangement(plan, edit))
+        fitted = arrange(with_arrangement(plan, edit))
         if all(_apart(fitted, other) > ALIKE for other in shown):
             shown.append(fitted)
             yield edit, fitted

@@ -2,23 +2,27 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from importlib import import_module
 from typing import get_args
 
 import numpy as np
 from msgspec.structs import replace
 
+from inklay.arrange.page import arrange
 from inklay.core.arrays import Floats, Mask
 from inklay.core.errors import UsageError
 from inklay.core.options import Detail, ReadOptions
 from inklay.core.plan import Mark, Plan, Point, Shape
+from inklay.drawing.note import VectorNote
 from inklay.editing import edits, layout, sequence
 from inklay.editing.gestures import InkPixels
 from inklay.editing.reshape import Holdings, handed_over, without
 from inklay.ink.note import Note
 from inklay.ink.ownership import shapes_of
 from inklay.ink.words import with_text
-from inklay.pipeline import plan_for
+from inklay.pipeline import plan_for, tidy_note
 
+REORDER = True
 _LEFT_OUT = Mark((0, 0, 1, 1), kind="removed")
 
 
@@ -46,10 +50,11 @@ class Workbench:
     def automatic(self) -> Plan:
         """Return the arranged plan that `tidy` would make."""
         self._read()
-        return layout.arranged(with_text(self.note, self._found(self.options.detail)))
+        return self._arranged(with_text(self.note, self._found(self.options.detail)))
 
     def adopted(self, plan: Plan) -> Plan:
         """Return someone else's plan, ready for edits. Its order counts as settled."""
+        self._read()
         plan = with_text(self.note, plan_for(self.note, self.options, plan))
         # Outlines that follow the ink do not depend on which of two elements is the smaller.
         shapes = shapes_of(self.note, self.holdings(plan).image, len(plan.elements + plan.marks))
@@ -58,22 +63,31 @@ class Workbench:
             for element, shape in zip(plan.elements, shapes, strict=False)
         )
         meta = {"settled": len(elements)} | plan.meta
-        return layout.arranged(replace(plan, elements=elements, meta=meta))
+        return self._arranged(replace(plan, elements=elements, meta=meta))
+
+    def checked(self, plan: Plan) -> Plan:
+        """Return one of the editor's own plans as it is; any other is adopted."""
+        plan.check_fits(self.note.page.name, self.note.size_wh)
+        arranged = plan.canvas and plan.elements and all(e.target for e in plan.elements)
+        return plan if arranged else self.adopted(plan)
 
     def apply(self, plan: Plan, edit: edits.Edit) -> Plan:
         """Return the arranged plan after an edit, or raise a UsageError that says why not."""
-        plan.check_fits(self.note.page.name, self.note.size_wh)
+        plan = self.checked(plan)
+        if isinstance(self.note, VectorNote) and (beneath := self.note.drawing.annotates):
+            raise UsageError(f"This page annotates {beneath}, so it stays as it is.")
         named = [getattr(edit, name, None) or 0 for name in ("element", "after")]
         if max(*named, *getattr(edit, "elements", ())) >= len(plan.elements):
             raise UsageError("The note has no such element. Choose one again.")
         self._read()
-        return layout.arranged(self._edited(plan, edit))
+        return self._arranged(self._edited(plan, edit))
 
     def anticipate(self, plan: Plan) -> None:
         """Do now, while the user looks at `plan`, what its next edit would have to wait for."""
         self._read()
         for detail in get_args(Detail):
             self._found(detail)
+        import_module("scipy.optimize")  # for pins
         _ = self.holdings(plan).lines
         sequence.completed(self.note, plan, self.options)
 
@@ -92,6 +106,12 @@ class Workbench:
     @cached_property
     def _ink(self) -> InkPixels:
         return InkPixels.of(self.note)
+
+    def _arranged(self, plan: Plan) -> Plan:
+        plan = layout.on_one_page(plan)
+        if isinstance(self.note, VectorNote):  # its objects have the last word on what goes where
+            return tidy_note(self.note, self.options, {}, plan).plan
+        return arrange(plan)  # edits leave no stray ink, so `tidy`'s search for it is spared
 
     def _read(self) -> None:
         self._found(self.options.detail)  # first, as it reads written numbers more closely
@@ -130,7 +150,8 @@ class Workbench:
                 return layout.with_arrangement(plan, edit)
             case _:
                 held = self.holdings(plan)
-                return handed_over(plan, held, *self._moved(held, edit))
+                plan = handed_over(plan, held, *self._moved(held, edit))
+                return sequence.completed(self.note, plan, self.options) if REORDER else plan
 
     def _moved(self, held: Holdings, edit: edits.Reshaping) -> tuple[Mask, int | Mark | None]:
         """Return the ink that an edit moves, and who gets it."""
