@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from inklay.core.boxes import any_overlap, bounds, centres, distances, gaps, sizes
-from inklay.core.drawing import Drawing
+from inklay.core.drawing import Content, Drawing
 from inklay.core.errors import BlankPageError
 from inklay.core.options import ReadOptions
 from inklay.core.plan import Plan
@@ -37,13 +37,19 @@ def faults(old: Drawing, new: Drawing, plan: Plan) -> Iterator[str]:
         return
     if (before.ties, before.links) != (after.ties, after.links):
         yield "binding broken"
+    # Excalidraw's arrowheads keep their size whatever the arrow's.
+    without_heads = [
+        Content([item._replace(paths=item.paths[:1]) for item in c.items]).boxes
+        for c in (before, after)
+    ]
     for first, second in (
         *before.ties,
         *(pair for a, *ends in before.links for pair in zip((a, a), ends, strict=True)),
     ):
-        spans = [sizes(bounds(c.boxes[[first, second]])).max() for c in (before, after)]
-        apart = [distances(*c.boxes[[first, second]]) for c in (before, after)]
-        if abs(apart[0] / spans[0] - apart[1] / spans[1]) > 0.03:
+        pairs = [shafts[[first, second]] for shafts in without_heads]
+        spans = [sizes(bounds(pair)).max() for pair in pairs]
+        apart = [distances(*pair) for pair in pairs]
+        if abs(apart[0] / spans[0] - apart[1] / spans[1]) > 0.01:
             yield "binding stretched"
     index = {item.id: at for at, item in enumerate(after.items)}
     boxes = np.array(

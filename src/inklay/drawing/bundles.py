@@ -7,12 +7,14 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Ints, Mask
-from inklay.core.boxes import bounds, sizes
+from inklay.core.boxes import bounds, gaps, sizes
 from inklay.drawing.note import VectorNote
 from inklay.ink.masks import Components, dilated
 
 # In line heights.
-END_REACH = 0.7  # a line that stops this short of something points at it
+END_REACH = 0.7  # a line that ends this near something points at it
+AHEAD = {"line": 2.0, "pen": 0.6}  # and so does one that heads for it from this much further
+NEXT_WORD, NEXT_MARK = 2.2, 0.35  # how far the pen jumps along a line of writing, and across it
 SHORTEST_POINTER = 2.0
 SHORTEST_DIVIDER = 8.0
 DIVIDER_SHARE = 0.4  # of the ink's width or height
@@ -52,13 +54,13 @@ def drawn_bundles(note: VectorNote, *, split_diagrams: bool) -> Ints:
         drawn &= ~np.isin(bundle, bundle[[link.arrow for link in links]])
     else:
         pairs += [(link.arrow, end) for link in links for end in (link.start, link.end)]
+    pairs += _written_on(note, drawn)
     chosen = np.flatnonzero(drawn)
     covered = _covered(note, chosen)
-    long = sizes(note.boxes).max(axis=1) * note.to_working[0] > SHORTEST_POINTER * note.line_height
-    for at in np.flatnonzero(drawn & long):
-        for path in note.outlines[at] if note.items[at].kind in ("line", "pen") else ():
-            for end in path[[0, -1]].tolist():
-                cv2.circle(covered, end, round(END_REACH * note.line_height), (1,), cv2.FILLED)
+    extent = sizes(note.boxes).max(axis=1) * note.to_working[0] / note.line_height
+    for at in np.flatnonzero(drawn & (extent > SHORTEST_POINTER)):
+        if reach := AHEAD.get(note.items[at].kind):
+            _extend(covered, max(note.outlines[at], key=_span), reach, note.line_height)
     outer = cv2.findContours(covered, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     blobs = Components.of(cv2.drawContours(covered, outer, -1, (1,), cv2.FILLED).view(bool)).labels
     first: dict[int, int] = {}
@@ -92,6 +94,28 @@ def _find_dividers(note: VectorNote) -> Mask:
     touched = note.footprints(np.flatnonzero(found).tolist())[others]
     found[touched[touched > 0] - 1] = False
     return np.asarray(found)
+
+
+def _span(path: Ints) -> int:
+    return int(np.ptp(path, axis=0).sum())
+
+
+def _extend(covered: Ints, path: Ints, reach: float, unit: float) -> None:
+    """Draw a line on from both its ends, the way that it was going."""
+    for way in (path, path[::-1]):
+        away = np.linalg.norm(way - way[0], axis=1)
+        behind = int((away > unit).argmax())
+        tip = way[0] + (way[0] - way[behind]) * reach * unit / max(away[behind], 1)
+        width = min(round(2 * END_REACH * unit) + 1, 255)
+        cv2.line(covered, way[0].tolist(), tip.astype(int).tolist(), (1,), width)
+
+
+def _written_on(note: VectorNote, drawn: Mask) -> list[tuple[int, int]]:
+    """Return the strokes that the next one carries on from, in the same word, line or formula."""
+    free = gaps(note.boxes[:-1], note.boxes[1:]) * note.to_working / note.line_height
+    pens = drawn & note.is_pen
+    near = pens[:-1] & pens[1:] & (free < (NEXT_WORD, NEXT_MARK)).all(axis=1)
+    return [(at, at + 1) for at in np.flatnonzero(near).tolist()]
 
 
 def _covered(note: VectorNote, indices: Ints) -> Ints:

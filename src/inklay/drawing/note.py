@@ -8,6 +8,8 @@ import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask, Pixels
 from inklay.core.boxes import gaps
+from inklay.core.outlines import owner_map
+from inklay.core.plan import Plan
 from inklay.formats.drawings.page import DrawnPage
 from inklay.ink.atoms import Atoms
 from inklay.ink.masks import majority, paint, spread, strongest_channel
@@ -17,6 +19,9 @@ from inklay.ink.separate import PALEST_ON_EVEN_PAPER, Ink
 from inklay.models.ocr import MAX_LINES, find_lines
 
 FEWEST_WRITTEN_STROKES = 6  # fewer make no word, so the text detector is not run
+HANDWRITTEN_SHARE = 0.75  # of the objects
+# From benchmarks/drawing_order.py.
+TRUST_IN_PEN_TIME, TRUST_IN_TYPING_TIME = 2.0, 0.0
 FAR = 1 << 14  # in working pixels; OpenCV cannot draw to points much further off the page
 
 
@@ -39,13 +44,24 @@ class VectorNote(Note):
         self._typed_corners = corners[legible].astype(np.float32)
         self.typed = [line.text for line, kept in zip(typed, legible, strict=True) if kept]
         self._words = dict(enumerate(self.typed))
+        self.is_pen: Mask = np.array([item.kind == "pen" for item in self.items], bool)
+        self.is_handwritten = bool(self.is_pen.sum() > HANDWRITTEN_SHARE * len(self.items))
+        self.trust_in_time = TRUST_IN_PEN_TIME if self.is_handwritten else TRUST_IN_TYPING_TIME
+
+    def made_at(self, plan: Plan) -> Floats:
+        """Files hold no clock, but a new object goes on top of the stack."""
+        index = {item.id: at for at, item in enumerate(self.items)}
+        held = ([index[name] for name in e.objects if name in index] for e in plan.elements)
+        anchored = owner_map(plan.elements, self.working_wh, self.to_working)[tuple(self.anchors.T)]
+        return np.array(
+            [
+                np.median(listed or np.flatnonzero(anchored == number).tolist() or [len(index)])
+                for number, listed in enumerate(held, 1)
+            ]
+        )
 
     def at_working_size(self, points: Floats) -> Floats:
         return np.asarray((self.page.to_pixels.of(points) * self.to_working).clip(-FAR, FAR))
-
-    @cached_property
-    def is_pen(self) -> Mask:
-        return np.array([item.kind == "pen" for item in self.items], bool)
 
     @cached_property
     def pixels(self) -> Pixels:

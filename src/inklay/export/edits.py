@@ -34,7 +34,7 @@ def tidied_drawing(note: VectorNote, plan: Plan) -> Drawing:
 
     to_pixels, to_units = note.page.to_pixels, _canvas_to_units(note, plan)
     in_units = {move: _rounded(to_pixels.then(move).then(to_units)) for move in set(moves.values())}
-    same_page = to_units == to_pixels.inverse and page_count(plan) == 1
+    same_page = to_units == to_pixels.inverse and (canvas[2:] == note.size_wh).all()
     # Only guides that were asked for by name become objects of the author's file.
     asked = plan.arrangement and plan.arrangement.guides != "auto"
     guides = [guide for guide in plan.guides if asked and guide.kind != "connector"]

@@ -9,6 +9,7 @@ from PIL import Image
 
 from inklay.core.arrays import Floats, Pixels
 from inklay.core.page import Page
+from inklay.core.plan import Plan
 from inklay.ink.atoms import Atoms, find_atoms, find_strokes
 from inklay.ink.masks import Components
 from inklay.ink.separate import Ink, separate_ink
@@ -23,6 +24,8 @@ LEAST_READING_CONFIDENCE = 0.5
 
 class Note:
     """The ink of one page. Arrays are at working size; plans are in the page's own pixels."""
+
+    trust_in_time = 0.0  # the weight of `made_at` in the order
 
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -67,6 +70,10 @@ class Note:
     @cached_property
     def atoms(self) -> Atoms:
         return find_atoms(self.ink, self.strokes, self.lines)
+
+    def made_at(self, plan: Plan) -> Floats:
+        """Return when each element was made, in any unit. A picture does not tell."""
+        return np.zeros(len(plan.elements))
 
     def words(self, lines: Iterable[int]) -> list[str]:
         """Return what the text lines at these indices say; each is read at most once."""

@@ -19,6 +19,7 @@ from inklay.order.grid import read_grid
 from inklay.order.learned import shipped_stepper
 from inklay.order.numbers import Number, in_sequence
 from inklay.order.ranking import rank_by_cells
+from inklay.order.timing import leaning
 
 GEOMETRIC = {"rows": row_order, "columns": column_order, "xycut": xy_cut_order}
 
@@ -77,7 +78,12 @@ def _learned(
     titles = sum(element.role == "title" for element in plan.elements)
     steps = [(index - 1, index) for index in range(titles)]
     steps += [(place[a], place[b]) for a, b in fixed if a in place and b in place]
-    walk = walk_over(evidence, model, steps)
+    if note.trust_in_time:
+        times = note.made_at(plan)[read]
+        stepper = leaning(shipped_stepper(evidence, model), times, note.trust_in_time)
+        walk = decode(stepper, len(read), steps)
+    else:
+        walk = walk_over(evidence, model, steps)
     counted = in_sequence(evidence.numbers) * (0.5 + evidence.marked) >= 1.5
     elements = list(plan.elements)
     for at, confidence in zip(walk.order, walk.confidence, strict=True):

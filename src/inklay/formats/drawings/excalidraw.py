@@ -40,7 +40,18 @@ class Scene(Drawing):
 
     @cached_property
     def _shapes(self) -> list[Shape]:
-        return [Shape.of(element) for element in self._live]
+        shapes = [Shape.of(element) for element in self._live]
+        for at, label in enumerate(
+            shapes
+        ):  # where a label on an arrow was saved counts for nothing
+            if arrow := self._arrow_under(at, shapes):
+                x, y = _label_spot(arrow.turned(arrow.corners())).tolist()
+                label.x, label.y = x - label.width / 2, y - label.height / 2
+        return shapes
+
+    def _arrow_under(self, at: int, shapes: list[Shape]) -> Shape | None:
+        container = self._named(self._live[at].get("containerId"))
+        return shapes[container] if container is not None and shapes[container].points else None
 
     @cached_property
     def _index(self) -> dict[str, int]:
@@ -77,8 +88,7 @@ class Scene(Drawing):
     def markup(self, indices: Iterable[int], *, draft: bool = False) -> str:
         files, parts = self.fields.get("files") or {}, []
         for at in indices:
-            container = self._named(self._live[at].get("containerId"))
-            on_arrow = container is not None and self._shapes[container].type == "arrow"
+            on_arrow = self._arrow_under(at, self._shapes)
             parts.append(self._shapes[at].markup(files, self.paper if on_arrow else None))
         return rounded_lines("".join(parts))
 
@@ -116,7 +126,10 @@ def _moved(element: Fields, move: Move) -> Fields:
             if fields.get(key)
         }
 
-    moved = scaled(moved, *_LENGTHS, "points", "lastCommittedPoint")
+    moved = scaled(moved, *_LENGTHS, "lastCommittedPoint")
+    if points := moved.get("points"):  # in old files a point has its pressure as a third number
+        places = scaled({"xy": [point[:2] for point in points]}, "xy")["xy"]
+        moved["points"] = [xy + point[2:] for xy, point in zip(places, points, strict=True)]
     for key, length in (*((binding, "gap") for binding in BINDINGS), ("roundness", "value")):
         if isinstance(moved.get(key), dict):
             moved[key] = scaled(moved[key], length)

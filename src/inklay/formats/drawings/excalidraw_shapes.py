@@ -74,12 +74,22 @@ class Shape(msgspec.Struct, rename="camel"):
     def is_round(self) -> bool:
         return bool(self.roundness) or self.stroke_sharpness == "round"
 
+    def corners(self) -> Floats:
+        points = np.array([point[:2] for point in self.points], float).reshape(-1, 2)
+        return points + np.array([self.x, self.y])
+
+    def turned(self, points: Floats) -> Floats:
+        if not self.angle:
+            return points
+        middle, cos, sin = _middle(self.outline()), math.cos(self.angle), math.sin(self.angle)
+        return np.asarray((points - middle) @ np.array([(cos, sin), (-sin, cos)]) + middle)
+
     def outline(self) -> Floats:
         """Return the line that the pen follows, before it is turned."""
         if self.points:
-            points = np.array([point[:2] for point in self.points], float).reshape(-1, 2)
+            points = self.corners()
             curved = self.is_round and self.type != "freedraw" and len(points) > 2
-            return (_curve(points) if curved else points) + np.array([self.x, self.y])
+            return _curve(points) if curved else points
         box = self.box
         if self.type in ("ellipse", "diamond"):
             ring = _CIRCLE[:: 1 if self.type == "ellipse" else 10]
@@ -106,12 +116,8 @@ class Shape(msgspec.Struct, rename="camel"):
         lines = paragraph.lines if paragraph else []
         paths = [outline, *(head for head, _ in self._heads(outline))]
         paths += [line.corners for line in lines if self.type in FRAMES]
-        if self.angle:
-            middle = _middle(outline)
-            cos, sin = math.cos(self.angle), math.sin(self.angle)
-            turn = np.array([(cos, sin), (-sin, cos)])
-            paths = [(path - middle) @ turn + middle for path in paths]
-            lines = [TextLine((corners - middle) @ turn + middle, text) for corners, text in lines]
+        paths = [self.turned(path) for path in paths]
+        lines = [TextLine(self.turned(corners), text) for corners, text in lines]
         kinds: dict[str, Kind] = {"text": "text", "freedraw": "pen"}
         kind = kinds.get(self.type, "shape" if _is_closed(outline) else "line")
         if kind == "text" or self.type in EMBEDS:

@@ -20,9 +20,9 @@ from inklay.formats.drawings.svg_paths import parse_length, parse_numbers
 from inklay.formats.drawings.svg_safety import (
     DRAWN,
     check_references,
+    make_safe,
     name_of,
     references,
-    safe_copy,
 )
 
 WHOLE_PAGE = 0.97  # of its area
@@ -151,19 +151,21 @@ class SvgDrawing(Drawing):
         """Return an element as safe markup, with fonts to fall back on."""
         if not name_of(node) or name_of(node) in ("foreignObject", "script"):
             return ""
-        node = safe_copy(node)
-        for part in node.iter("*"):
-            self._fix_percentages(part)
+        twin = copy.deepcopy(node)
+        for original, part in zip(node.iter("*"), twin.iter("*"), strict=True):
+            part.attrib.update(self._percentages(original))
             if family := part.get("font-family"):
                 part.set("font-family", f"{family}, {FALLBACK_FONTS}")
-        text = etree.tostring(node, encoding="unicode", with_tail=False)
+        text = etree.tostring(make_safe(twin), encoding="unicode", with_tail=False)
         return _FONT_FAMILY.sub(rf"\g<0>, {FALLBACK_FONTS}", text.replace("&quot;", "'"))
 
-    def _fix_percentages(self, node: Node) -> None:
-        """They are of the page, whose size is about to change."""
-        for key, value in node.items() if name_of(node) in DRAWN else ():
-            if value.endswith("%") and key in ACROSS + DOWN and not _in_own_viewport(node):
-                node.set(key, f"{self._geometry.length(node, key):.8g}")
+    def _percentages(self, node: Node) -> dict[str, str]:
+        """Return the lengths that are shares of the page, in units that outlast its size."""
+        return {
+            key: f"{self._geometry.length(node, key, Place()):.8g}"
+            for key, value in node.items()
+            if value.endswith("%") and key in ACROSS + DOWN and _is_on_page(node)
+        }
 
     def edited(self, edit: Edit) -> Self:
         root = copy.deepcopy(self.root.getroottree()).getroot()
@@ -180,8 +182,8 @@ class SvgDrawing(Drawing):
         return type(self)(root)
 
     def _resize(self, root: Node, twin: dict[Node, Node], area: Floats) -> None:
-        for node in root.iterdescendants("*"):
-            self._fix_percentages(node)
+        for node in self.root.iterdescendants("*"):
+            twin[node].attrib.update(self._percentages(node))
         root.set("viewBox", markup.view_box(area))
         for side, length in zip(("width", "height"), sizes(area), strict=True):
             if parse_length(root.get(side)):
@@ -227,6 +229,6 @@ def _drawn_in(node: Node) -> int:
     return sum(name_of(part) in DRAWN and name_of(part) != "g" for part in node.iter("*"))
 
 
-def _in_own_viewport(node: Node) -> bool:
+def _is_on_page(node: Node) -> bool:
     around = list(map(name_of, node.iterancestors()))
-    return any(name in ("svg", "symbol", "pattern", "mask") for name in around[:-1])
+    return name_of(node) in DRAWN and not {"svg", "symbol", "pattern", "mask"} & set(around[:-1])

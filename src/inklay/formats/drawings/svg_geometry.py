@@ -35,6 +35,7 @@ class Place:
     style: dict[str, str] = field(default_factory=dict)
     em: float = 16.0
     within: tuple[Node, ...] = ()  # the `use` elements that led here
+    viewport: tuple[float, ...] = ()  # its size, where it is not the page
 
 
 class Geometry:
@@ -57,8 +58,9 @@ class Geometry:
             style |= self._rules.get(selector, {})
         return style | _declarations(style.get("style", ""))
 
-    def length(self, node: Node, name: str, em: float = 16) -> float:
-        return parse_length(node.get(name), 0, float(self._viewport[int(name in DOWN)]), em)
+    def length(self, node: Node, name: str, place: Place) -> float:
+        whole = (place.viewport or self._viewport)[int(name in DOWN)]
+        return parse_length(node.get(name), 0, float(whole), place.em)
 
     def inside(self, node: Node, place: Place) -> Place:
         own, matrix = self.style(node), place.matrix
@@ -66,7 +68,7 @@ class Geometry:
             matrix = matrix @ parse_transform(own["transform"])
         style = place.style | {key: own[key] for key in _INHERITED & own.keys()}
         em = parse_length(own.get("font-size"), place.em, place.em, place.em)
-        return Place(matrix, style, em, place.within)
+        return Place(matrix, style, em, place.within, place.viewport)
 
     def item(self, node: Node, place: Place) -> Item | None:
         """Return all that an element draws as one item, with no id yet."""
@@ -110,20 +112,20 @@ class Geometry:
         if name == "use":
             if (target := self.named.get(href_of(node)[1:])) is not None:
                 is_symbol = name_of(target) == "symbol"
-                matrix = place.matrix @ self._viewport_matrix(node, target if is_symbol else None)
-                place = replace(place, matrix=matrix, within=(*place.within, node))
+                place = self._entered(node, target if is_symbol else None, place)
+                place = replace(place, within=(*place.within, node))
                 for part in target if is_symbol else [target]:
                     yield from self._parts(part, place)
         elif name in GROUPS:
             if name == "svg":
-                place = replace(place, matrix=place.matrix @ self._viewport_matrix(node, node))
+                place = self._entered(node, node, place)
             for child in node:
                 if name_of(child) and self.style(child).get("display") != "none":
                     yield from self._parts(child, place)
         elif name == "text":
             if lines := list(self._text(node, place)):
                 yield Item("", "text", [line.corners for line in lines], 0, True, lines)
-        elif paths := self._outline(node):
+        elif paths := self._outline(node, place):
             style, scale = place.style, math.sqrt(abs(np.linalg.det(place.matrix)))
             width = abs(parse_length(style.get("stroke-width"), 1)) * scale
             filled = style.get("fill") not in ("none", "transparent") and name != "line"
@@ -133,19 +135,21 @@ class Geometry:
             paths = [transformed(path, place.matrix) for path in paths]
             yield Item("", kind, paths, width * (style.get("stroke", "none") != "none"), filled)
 
-    def _viewport_matrix(self, node: Node, viewed: Node | None) -> Floats:
-        x, y, width, height = (self.length(node, key) for key in ("x", "y", "width", "height"))
-        view = parse_numbers("" if viewed is None else viewed.get("viewBox", ""))
-        if len(view) != 4 or min(view[2:]) <= 0:
-            return parse_transform(f"translate({x} {y})")
-        size = np.array([width or self._viewport[0], height or self._viewport[1]])
-        scale = (size / view[2:]).min()
-        left, top = (x, y) + (size - scale * np.array(view[2:])) / 2 - scale * np.array(view[:2])
-        return np.array([(scale, 0, left), (0, scale, top), (0, 0, 1)])
+    def _entered(self, node: Node, viewed: Node | None, place: Place) -> Place:
+        """Return the place inside a `use` or an `svg` that shows the element `viewed`."""
+        x, y, width, height = (self.length(node, k, place) for k in ("x", "y", "width", "height"))
+        size = np.where((width, height), (width, height), place.viewport or self._viewport)
+        view = np.array(parse_numbers("" if viewed is None else viewed.get("viewBox", "")))
+        view = view if len(view) == 4 and view[2:].min() > 0 else np.append((0, 0), size)
+        scale = (size / view[2:]).min() if size.all() else 1
+        left, top = (x, y) + (size - scale * view[2:]) / 2 - scale * view[:2]
+        matrix = place.matrix @ np.array([(scale, 0, left), (0, scale, top), (0, 0, 1)])
+        viewport = place.viewport if viewed is None else tuple(view[2:])
+        return replace(place, matrix=matrix, viewport=viewport)
 
-    def _outline(self, node: Node) -> list[Floats]:
+    def _outline(self, node: Node, place: Place) -> list[Floats]:
         def lengths(*names: str) -> Floats:
-            return np.array([self.length(node, name) for name in names])
+            return np.array([self.length(node, name, place) for name in names])
 
         match name_of(node):
             case "path":
@@ -169,9 +173,9 @@ class Geometry:
         def visit(span: Node, within: Place) -> None:
             x, y = rows[-1][:2] if rows else (0.0, 0.0)
             if not rows or {"x", "y"} & set(span.keys()):
-                x = self.length(span, "x", within.em) if "x" in span.attrib else x
-                y = self.length(span, "y", within.em) if "y" in span.attrib else y
-                rows.append((x, y + self.length(span, "dy", within.em), within, []))
+                x = self.length(span, "x", within) if "x" in span.attrib else x
+                y = self.length(span, "y", within) if "y" in span.attrib else y
+                rows.append((x, y + self.length(span, "dy", within), within, []))
             if not "".join(rows[-1][3]).strip():
                 rows[-1] = (*rows[-1][:2], within, [])
             rows[-1][3].append(span.text or "")
@@ -183,7 +187,7 @@ class Geometry:
         visit(node, place)
         for span in node.iter("{*}textPath"):  # such text lies somewhere along its path
             track = self.named.get(href_of(span)[1:])
-            if track is not None and (paths := self._outline(track)):
+            if track is not None and (paths := self._outline(track, place)):
                 rows[0] = (*paths[0][0].tolist(), *rows[0][2:])
         for x, y, within, pieces in rows:
             if words := " ".join("".join(pieces).split()):

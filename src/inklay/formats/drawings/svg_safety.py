@@ -1,7 +1,6 @@
 """A copy of an SVG that is safe to draw: no script, no other file, no endless references."""
 
 import base64
-import copy
 import re
 from urllib.parse import unquote_to_bytes
 
@@ -95,10 +94,6 @@ def make_safe(root: Node, *, nested: bool = False) -> Node:
         elif href.startswith("#") and name != "a":
             node.set("href", href)
     return root
-
-
-def safe_copy(root: Node) -> Node:
-    return make_safe(copy.deepcopy(root))
 
 
 def safe_url(url: str, *, nested: bool = False) -> str | None:
