@@ -77,7 +77,10 @@ RUNS = {
     "autoregressive-learned": Run("publaynet", f"{ABLATION} --prior learned"),
     "autoregressive-fitted": Run("publaynet", f"{ABLATION} --prior fitted"),
     "no-latent": Run("publaynet", f"{ABLATION} --preset gupta"),
-    **{f"size-{n}": Run("publaynet", f"{SHORT} --limit {n}") for n in (300, 1500, 6000)},
+    "no-hints": Run("publaynet", f"{ABLATION} --no-page-hints"),
+    **{
+        f"size-{n}": Run("publaynet", f"{SHORT} --epochs 60 --limit {n}") for n in (300, 1500, 6000)
+    },
 }
 CREDITS = {
     "publaynet": (
@@ -188,6 +191,7 @@ def steering(model: layouts.LayoutModel, data: str) -> dict[str, float]:
     thirds = [page.select(rng.permutation(len(page))[: 1 + len(page) // 3]) for page in pages]
     made = {
         "real": pages,
+        "completed_raw": model.complete(thirds, tries=1),
         "completed": model.complete(thirds),
         "given_classes": [
             model.sample(wish=layouts.Wish(Counter(page.labels)), size_wh=page.size_wh, seed=seed)[

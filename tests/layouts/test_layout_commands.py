@@ -110,6 +110,7 @@ def test_render_fills_each_box_with_a_crop_of_its_class_and_shape(command, coco_
         ("sample notes -o boxes.json/out.png", 4, "cannot write"),
         ("complete notes boxes.json", 3, "no class 'figure'"),
         ("complete publaynet boxes.json -o boxes.json", 2, "this is an input"),
+        ("complete publaynet boxes.json --tries 0", 2, "tries is 1 to"),
         ("interpolate publaynet boxes.json", 2, "two layouts"),
         ("inspect publaynet nearest", 2, "--real"),
         ("inspect publaynet --real boxes.json --page 2", 2, "no page 2"),

@@ -94,6 +94,13 @@ def test_completion_keeps_the_given_box_and_stays_clear_of_it(publaynet):
     assert tidiness(pages).overlap < 0.01
 
 
+def test_completions_that_overlap_are_drawn_again(publaynet):
+    middle = Layout(("text", "title"), [[60, 300, 290, 400], [320, 500, 400, 512]], (612, 792))
+    raw, chosen = (publaynet.complete(middle, 60, tries=tries) for tries in (1, 8))
+    assert tidiness(chosen).overlap < tidiness(raw).overlap / 4
+    assert np.mean(list(map(len, chosen))) > 0.8 * np.mean(list(map(len, raw)))
+
+
 def test_a_latent_stands_for_its_layout(publaynet):
     pages = publaynet.sample(60, seed=3)
     posteriors = [publaynet.encode(page) for page in pages]

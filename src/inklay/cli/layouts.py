@@ -52,17 +52,22 @@ def complete(
     count: Count = None,
     temperature: Temperature = 1.0,
     top_p: TopP = None,
+    tries: Annotated[
+        int | None, Option(help="Draws for a completion that overlaps. The default is 8.")
+    ] = None,
     seed: Seed = 0,
 ) -> None:
     """Add boxes to partial layouts."""
     from inklay.formats.layout_repair import read_exactly
     from inklay.generate.decoding import Sampling
-    from inklay.generate.model import LayoutModel, Wish
+    from inklay.generate.model import TRIES, LayoutModel, Wish
 
     pages = read_exactly(partial)
     io.prepare_output(output, n * len(pages), model, partial)
     wish, sampling = Wish(io.class_counts(classes), count), Sampling(temperature, top_p)
-    done = LayoutModel(model).complete(pages, n, wish=wish, sampling=sampling, seed=seed)
+    done = LayoutModel(model).complete(
+        pages, n, wish=wish, sampling=sampling, tries=TRIES if tries is None else tries, seed=seed
+    )
     io.deliver(done, output, given=[len(page) for page in pages for _ in range(n)])
 
 

@@ -1,5 +1,6 @@
 """A trained layout model: sampling, completing, encoding, decoding and interpolating."""
 
+import functools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,8 +16,11 @@ from inklay.core.layout import MAX_ELEMENTS, Layout, LayoutSet, merged_categorie
 from inklay.generate import tokens as codes
 from inklay.generate.decoding import Drafts, Graphs, Sampling
 from inklay.generate.ordering import in_order
+from inklay.generate.redrawing import overlap, redrawn
 
 MAX_SAMPLES = 1_000_000
+TRIES, MAX_TRIES = 8, 1000
+USUAL_SAMPLES, USUAL_SHARE = 64, 0.8
 # Little randomness besides the latent's, so that what changes between frames is the latent's doing.
 STEADY = Sampling(temperature=0.3)
 
@@ -75,20 +79,21 @@ class LayoutModel:
         *,
         wish: Wish | None = None,
         sampling: Sampling | None = None,
+        tries: int = TRIES,
         seed: int = 0,
     ) -> LayoutSet:
         """Return `n` layouts for each of `partial` that start with its boxes, exactly as they are.
 
-        `wish` is for the boxes to add. Without one the model decides, and may add none.
+        `wish` is for the boxes to add. Without one the model decides, and may add none. A
+        completion that overlaps more than this model's samples usually do is drawn again; after
+        `tries` draws the best is kept.
         """
+        if not 1 <= tries <= MAX_TRIES:
+            raise UsageError(f"tries is 1 to {MAX_TRIES}, not {tries}")
         rng, whole = _generator(n, seed), []
         for page in [partial] if isinstance(partial, Layout) else partial:
-            sizes = self._sizes(page.size_wh, n)
-            drafts = self._drafts(sizes, page if len(page) else None, wish or Wish(), rng)
-            written = self.graphs.decode(drafts, sampling or Sampling(), int(rng.integers(1 << 62)))
-            for new in self._layouts([tokens[len(page) :] for tokens in written], sizes):
-                boxes = np.vstack([page.boxes, new.boxes])
-                whole.append(replace(page, labels=page.labels + new.labels, boxes=boxes))
+            draw = functools.partial(self._completed, page, wish or Wish(), sampling, rng)
+            whole += redrawn(draw, n, tries, overlap(page) + self._usual_overlap)
         categories = self.spec.categories
         if isinstance(partial, LayoutSet):
             categories = merged_categories([partial.categories, categories])
@@ -157,6 +162,22 @@ class LayoutModel:
         drafts = self._plain([latent], np.array([layout.size_wh]))
         maps["decoder"] = self.graphs.decoder_attention(replace(drafts, given=self._tokens(layout)))
         return layout, maps
+
+    def _completed(
+        self, page: Layout, wish: Wish, sampling: Sampling | None, rng: np.random.Generator, n: int
+    ) -> list[Layout]:
+        sizes = self._sizes(page.size_wh, n)
+        drafts = self._drafts(sizes, page if len(page) else None, wish, rng)
+        written = self.graphs.decode(drafts, sampling or Sampling(), int(rng.integers(1 << 62)))
+        return [
+            replace(page, labels=page.labels + new.labels, boxes=np.vstack([page.boxes, new.boxes]))
+            for new in self._layouts([tokens[len(page) :] for tokens in written], sizes)
+        ]
+
+    @functools.cached_property
+    def _usual_overlap(self) -> float:
+        """Next to nothing for documents, and much for photos, where overlap is no fault."""
+        return float(np.quantile(list(map(overlap, self.sample(USUAL_SAMPLES))), USUAL_SHARE))
 
     def _encoded(self, layout: Layout) -> tuple[Layout, Posterior, Floats]:
         self._need_latent()

@@ -35,6 +35,11 @@ def on_grid(unit_boxes: Floats) -> Floats:
     return np.hstack([middle - half, middle + half])
 
 
+def shared_areas(boxes: Floats) -> Floats:
+    """Return the area that each pair shares, once: above the diagonal of `(N, N)`."""
+    return np.triu(intersections(boxes[:, None], boxes), 1)
+
+
 def tidiness(layouts: Iterable[Layout], *, grid: bool = False) -> Tidiness:
     pages = (on_grid(layout.unit_boxes) if grid else layout.unit_boxes for layout in layouts)
     return Tidiness(*np.mean([_tidiness(boxes) for boxes in pages], 0).tolist())
@@ -43,7 +48,7 @@ def tidiness(layouts: Iterable[Layout], *, grid: bool = False) -> Tidiness:
 def _tidiness(boxes: Floats) -> Tidiness:
     if len(boxes) < 2:
         return Tidiness(0, 0, 0, 0)
-    area, shared = areas(boxes), np.triu(intersections(boxes[:, None], boxes), 1)
+    area, shared = areas(boxes), shared_areas(boxes)
     first, second = np.nonzero(shared > TOUCHING)
     common = shared[first, second]
     iou = (common / (area[first] + area[second] - common)).mean() if len(common) else 0.0
