@@ -41,7 +41,7 @@ def arrange(plan: Plan, arrangement: Arrangement | None = None) -> Plan:
     style = _guide_style(plan, arrangement, solution)
     if style == "numbers":
         problem = problem.with_numbers(_scale(problem, solution))
-        solution = _solved(plan, arrangement, problem)
+        solution = _solved(plan, arrangement, problem, solution.path)
     targets = _polished(problem, solution, arrangement.seed)
     if any(element.pin for element in plan.elements):
         endless = arrangement.size == "phone" and not solution.pages
@@ -69,7 +69,7 @@ def _canvas(plan: Plan, arrangement: Arrangement) -> tuple[int, int]:
     return arrangement.fixed_size or (plan.width, plan.height)
 
 
-def _solved(plan: Plan, arrangement: Arrangement, problem: Problem) -> Solution:
+def _solved(plan: Plan, arrangement: Arrangement, problem: Problem, chosen: str = "") -> Solution:
     assert plan.canvas
     flow = FLOWS.get(arrangement.path)
     per_pixel = math.sqrt(math.prod(plan.canvas) / (plan.width * plan.height))
@@ -82,7 +82,7 @@ def _solved(plan: Plan, arrangement: Arrangement, problem: Problem) -> Solution:
         solution = solve(problem, arrangement.path, arrangement.cells)
         lift = solution.targets[:, 1].min() - problem.room[1]
         return changed(solution, targets=solution.targets - (0, lift, 0, lift))
-    solution = solve(problem, arrangement.path, arrangement.cells)
+    solution = solve(problem, arrangement.path, arrangement.cells, chosen)
     if arrangement.paged and (flow or arrangement.path == "auto"):
         least = LEAST_PRINTED_LINE_PIXELS / line
         if _scale(problem, solution) < least:

@@ -27,14 +27,15 @@ PLAIN_DEPTH = 3
 GUIDED_PATH_COST = 0.05
 
 
-def solve(problem: Problem, path: str, cells: tuple[int, ...] = ()) -> Solution:
+def solve(problem: Problem, path: str, cells: tuple[int, ...] = (), chosen: str = "") -> Solution:
+    """`chosen` is the path that `auto` took for nearly this problem; others are then not tried."""
     problem = problem.with_outsized_shrunk(
         sizes(problem.room), problem.likely_scale, 1 / UNEVENNESS
     )
     if path in FLOWS:
         return flowed(problem, path, FLOWS[path])
     if path == "auto":
-        return _nearest(problem)
+        return _nearest(problem, chosen)
     return gridded(problem, path, cells or RADIAL)
 
 
@@ -81,24 +82,28 @@ def _least_gap(problem: Problem, placer: Placer) -> float:
     return STACK_GAP * problem.gap * placer.scale
 
 
-def _nearest(problem: Problem) -> Solution:
+def _nearest(problem: Problem, chosen: str) -> Solution:
     own = _in_place(problem, own_structure(problem.items, problem.wanted, 0.6 * problem.gap))
     scale = np.median(sizes(own.targets)[:, 0] / problem.sizes[:, 0])
     if scale > WELL_STRUCTURED_SCALE and _moved(problem, own) < 0.04 and _followed(own) > 0.88:
         return replace(own, plain=own.plain or _followed(own) == 1)
-    return min(_candidates(problem), key=lambda solution: _cost(problem, solution))
+    candidates = list(_candidates(problem, chosen)) or _candidates(problem, "")
+    return min(candidates, key=lambda solution: _cost(problem, solution))
 
 
-def _candidates(problem: Problem) -> Iterator[Solution]:
+def _candidates(problem: Problem, chosen: str) -> Iterator[Solution]:
     steps = np.diff(centres(problem.wanted)[problem.titled :], axis=0)
     sideways = np.abs(steps[:, Y]) < 0.5 * np.abs(steps[:, X])
     mirrored = (steps[sideways, X] < 0).sum() > 2 + 3 * (steps[sideways, X] > 0).sum()
     for path, flow in FLOWS.items():
-        yield flowed(problem, path, replace(flow, mirrored=bool(mirrored)))
+        if chosen in ("", path):
+            yield flowed(problem, path, replace(flow, mirrored=bool(mirrored)))
+    if chosen in FLOWS:
+        return
     cells = cell_path(problem.wanted / np.tile(problem.room[:2] + problem.room[2:], 2))
-    if problem.titled and cells[0] == RADIAL[0]:
+    if problem.titled and cells[0] == RADIAL[0] and chosen != "own":
         yield gridded(problem, "radial", RADIAL)
-    if len(stretches(cells)) <= 5 and len(problem.sizes) >= 9:
+    if len(stretches(cells)) <= 5 and len(problem.sizes) >= 9 and chosen != "own":
         yield gridded(problem, ",".join(str(cell + 1) for cell in cells), cells)
     if len(problem.sizes) <= MAX_FITTED and not mirrored:
         fitted = fitted_structure(problem.items, problem.wanted, 0.8 * problem.gap, problem.room)

@@ -27,7 +27,7 @@ def edit(
     print(editor.access.address, flush=True)
     if port is None and editor.access.port != USUAL_PORT:
         say(
-            f"Port {USUAL_PORT} is taken. Work is kept by port: --port {editor.access.port} finds it."
+            f"Port {USUAL_PORT} is taken. To find this work later, use --port {editor.access.port}."
         )
     say("The editor is running. Press Ctrl+C to stop it; your work stays in the browser.")
     if not no_browser:

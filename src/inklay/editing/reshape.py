@@ -14,8 +14,13 @@ from inklay.core.errors import UsageError
 from inklay.core.plan import MAX_ELEMENTS, Connector, Element, Mark, Plan, Shape
 from inklay.editing.gestures import InkPixels
 from inklay.editing.sequence import settled, with_settled
+from inklay.ink.masks import majority, spread
 from inklay.ink.ownership import owned_ink, shapes_of
 from inklay.ink.words import lines_by_owner
+
+# An element is known by its words, though a coloured doodle has far more ink.
+WORD_WEIGHT = 20
+SCRAPS = (0.004, 0.015)  # of the page's ink: the most that is a scrap, with words and without
 
 
 @dataclass(frozen=True)
@@ -44,11 +49,15 @@ def handed_over(plan: Plan, held: Holdings, moved: Mask, to: int | Mark | None =
     count, new = len(plan.elements), len(plan.elements + plan.marks) + 1
     receiver = to + 1 if isinstance(to, int) else new
     after = np.where(moved, np.int32(receiver), held.labels)
-    changed = np.union1d(held.labels[moved], [receiver])
+    if to is None:
+        after = _without_scraps(held, after, new)
+    differs = after != held.labels
+    changed = np.flatnonzero(np.bincount(np.r_[held.labels[differs], after[differs], receiver]))
     now = Holdings(held.ink, held.ink.image(after), new)
     shapes = shapes_of(held.ink.note, now.image, new, only=changed.tolist())
     # `flow[a, b]`: how much of the ink that label a had is now label b's.
-    flow = np.bincount(held.labels * (new + 1) + after, minlength=(new + 1) ** 2)
+    weights = np.where(held.ink.run > 0, WORD_WEIGHT, 1)
+    flow = np.bincount(held.labels * (new + 1) + after, weights, (new + 1) ** 2)
     flow = flow.reshape(new + 1, new + 1)[1 : count + 1]
     heirs = np.where(flow.any(axis=1), flow.argmax(axis=1), np.arange(count) + 1)
     texts = _texts(plan, held, now, heirs, changed)
@@ -83,6 +92,26 @@ def without(plan: Plan, indices: Sequence[int]) -> Plan:
     _check_count(len(kept))
     fixed = sum(index < settled(plan) for index in kept)
     return with_settled(replace(plan.reordered(kept), marks=plan.marks + marks), fixed)
+
+
+def _without_scraps(held: Holdings, after: Ints, new: int) -> Ints:
+    """Hand what is left of elements that were gathered into a new one to the nearest element.
+
+    What a split of one element leaves is meant, however small.
+    """
+    ink = held.ink
+    had, has = (np.bincount(labels, minlength=new + 1) for labels in (held.labels, after))
+    worded = np.bincount(after, ink.run > 0, new + 1) > 0.3 * has
+    is_element = np.isin(np.arange(new + 1), [*range(1, held.count + 1), new])
+    scraps = is_element & (has < had / 2) & (has < np.where(worded, *SCRAPS) * len(after))
+    if np.count_nonzero(is_element & (has < had)) < 2 or not (loose := scraps[after]).any():
+        return after
+    stays = ink.image(after * (is_element & ~scraps)[after])
+    nearest = spread(stays[::2, ::2].copy())[0][ink.rows[loose] // 2, ink.columns[loose] // 2]
+    homes = majority(ink.drawing[loose], nearest, ink.drawing.max() + 1)[0][ink.drawing[loose]]
+    after = after.copy()
+    after[loose] = np.where(homes > 0, homes, new)
+    return after
 
 
 def _place(plan: Plan, shape: Shape, given: Floats, forebears: Ints) -> int:

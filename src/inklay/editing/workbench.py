@@ -22,7 +22,6 @@ from inklay.ink.ownership import shapes_of
 from inklay.ink.words import with_text
 from inklay.pipeline import plan_for, tidy_note
 
-REORDER = True
 _LEFT_OUT = Mark((0, 0, 1, 1), kind="removed")
 
 
@@ -80,7 +79,8 @@ class Workbench:
         if max(*named, *getattr(edit, "elements", ())) >= len(plan.elements):
             raise UsageError("The note has no such element. Choose one again.")
         self._read()
-        return self._arranged(self._edited(plan, edit))
+        edited = self._edited(plan, edit)
+        return edited if isinstance(edit, edits.SetText | edits.SetStep) else self._arranged(edited)
 
     def anticipate(self, plan: Plan) -> None:
         """Do now, while the user looks at `plan`, what its next edit would have to wait for."""
@@ -150,8 +150,7 @@ class Workbench:
                 return layout.with_arrangement(plan, edit)
             case _:
                 held = self.holdings(plan)
-                plan = handed_over(plan, held, *self._moved(held, edit))
-                return sequence.completed(self.note, plan, self.options) if REORDER else plan
+                return handed_over(plan, held, *self._moved(held, edit))
 
     def _moved(self, held: Holdings, edit: edits.Reshaping) -> tuple[Mask, int | Mark | None]:
         """Return the ink that an edit moves, and who gets it."""

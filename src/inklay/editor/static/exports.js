@@ -11,6 +11,7 @@ const NAMES = {
   ".excalidraw.png": "Excalidraw PNG", ".excalidraw.svg": "Excalidraw SVG",
   ".md": "Outline in Markdown", ".json": "Plan, to carry on later",
 };
+const ALIASES = [".jpeg", ".md"];
 const FILMS = [".gif", ".webp", ".mp4"];
 const LINK_LIFE_MS = 60_000;
 
@@ -33,7 +34,7 @@ function formats(row, suffixes, wish) {
 }
 
 export function showExports() {
-  formats("#export-page", session.note.suffixes.filter((suffix) => suffix !== ".jpeg"), { kind: "page" });
+  formats("#export-page", session.note.suffixes.filter((suffix) => !ALIASES.includes(suffix)), { kind: "page" });
   formats("#export-show", [".html", ".pptx", ".pdf", ...FILMS], { kind: "show" });
   formats("#export-glide", FILMS, { kind: "show", motion: "glide" });
   formats("#export-words", [".md", ".json"], { kind: "words" });

@@ -3,7 +3,8 @@
 import { html, svg } from "./dom.js";
 import { icon } from "./icons.js";
 
-const MARGINS = { side: 22, top: 56, bottom: 50 }; // clear of the controls in the corners
+// Margins across and down that keep clear of the controls in the corners: either will do.
+const MARGINS = [[22, 54], [135, 10]];
 const CLICK_SLACK = { mouse: 4, pen: 6, touch: 10 };
 const ZOOMS = [0.4, 40]; // against the zoom that fits
 const ZOOM_STEP = 1.3;
@@ -52,8 +53,7 @@ export class Viewport {
   fit() {
     const { width, height } = this.root.getBoundingClientRect();
     const scale = this.#fittingScale();
-    const top = MARGINS.top + (height - MARGINS.top - MARGINS.bottom - scale * this.size[1]) / 2;
-    this.#place(scale, [(width - scale * this.size[0]) / 2, top]);
+    this.#place(scale, [width, height].map((side, axis) => (side - scale * this.size[axis]) / 2));
     this.#fitted = true;
   }
 
@@ -69,8 +69,9 @@ export class Viewport {
 
   #fittingScale() {
     const { width, height } = this.root.getBoundingClientRect();
-    const room = [width - 2 * MARGINS.side, height - MARGINS.top - MARGINS.bottom];
-    return Math.min(...room.map((side, axis) => Math.max(side, 40) / this.size[axis]));
+    const within = (margins) =>
+      Math.min(...[width, height].map((side, axis) => Math.max(side - 2 * margins[axis], 40) / this.size[axis]));
+    return Math.max(...MARGINS.map(within));
   }
 
   #place(scale, shift) {
