@@ -33,6 +33,7 @@ class Item(NamedTuple):
     width: float = 0.0
     solid: bool = False
     lines: Sequence[TextLine] = ()
+    colour: Colour | None = None  # where it is nothing but an even, opaque line
 
 
 class Link(NamedTuple):
@@ -135,6 +136,9 @@ class Drawing(ABC):
 
         A `draft` is good enough to analyse, and quicker.
         """
+
+    def whole_markup(self, *, draft: bool = False) -> str:
+        return self.markup(range(len(self.content.items)), draft=draft)
 
     @abstractmethod
     def edited(self, edit: Edit) -> Self: ...

@@ -21,7 +21,7 @@ from inklay.models.ocr import MAX_LINES, find_lines
 FEWEST_WRITTEN_STROKES = 6  # fewer make no word, so the text detector is not run
 HANDWRITTEN_SHARE = 0.75  # of the objects
 # From benchmarks/drawing_order.py.
-TRUST_IN_PEN_TIME, TRUST_IN_TYPING_TIME = 2.0, 0.0
+TRUST_IN_PEN_TIME, TRUST_IN_TYPING_TIME = 0.5, 0.5
 FAR = 1 << 14  # in working pixels; OpenCV cannot draw to points much further off the page
 
 
@@ -65,7 +65,22 @@ class VectorNote(Note):
 
     @cached_property
     def pixels(self) -> Pixels:
-        return np.asarray(self.page.drawn(self.working_wh, draft=True))
+        """OpenCV draws the plain pen strokes, many times faster than the SVG renderer would."""
+        quick = self.is_pen & np.array([item.colour is not None for item in self.items], bool)
+        if quick.all():
+            pixels = np.full((*self.working_wh[::-1], 3), self.drawing.paper, np.uint8)
+        else:
+            pixels = np.array(self.page.drawn(self.working_wh, np.flatnonzero(~quick).tolist()))
+        for at in np.flatnonzero(quick & self.on_page):
+            item = self.items[at]
+            paths = [(self.at_working_size(p) * 16 - 8).astype(np.int32) for p in item.paths]
+            width = self._thickness(item.width, less=1)  # smoothing adds about a pixel
+            cv2.polylines(pixels, paths, False, item.colour or (), width, cv2.LINE_AA, shift=4)
+        return pixels
+
+    def _thickness(self, width: float, less: int = 0) -> int:
+        pixels = width * self.page.to_pixels.scale * float(self.to_working[0])
+        return min(max(round(pixels) - less, 1), 255)
 
     @cached_property
     def lines(self) -> Floats:
@@ -101,12 +116,11 @@ class VectorNote(Note):
     def footprints(self, indices: Iterable[int]) -> Ints:
         """Return an image of these items, each with its index plus 1, later ones on top."""
         image = np.zeros(self.working_wh[::-1], np.int32)
-        scale = self.page.to_pixels.scale * float(self.to_working[0])
         for at in indices:
             item, paths, label = self.items[at], self.outlines[at], (int(at) + 1,)
             for path in paths if item.solid else ():
                 cv2.fillPoly(image, [path], label)
-            cv2.polylines(image, paths, False, label, min(max(round(item.width * scale), 1), 255))
+            cv2.polylines(image, paths, False, label, self._thickness(item.width))
         return image
 
     @cached_property

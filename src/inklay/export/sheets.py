@@ -21,7 +21,7 @@ from inklay.formats.drawings import markup
 from inklay.formats.drawings.excalidraw_files import SCENE_SUFFIXES, SceneFile
 from inklay.formats.drawings.excalidraw_new import picture_scene
 from inklay.formats.drawings.limits import reading
-from inklay.formats.drawings.paint import paint, whole_markup
+from inklay.formats.drawings.paint import paint
 from inklay.formats.output import PICTURE_SUFFIXES, encode_pages
 from inklay.formats.raster import encode_picture
 from inklay.formats.slides import Slide, SlidePicture, encode_slides
@@ -84,7 +84,7 @@ def _painted(note: VectorNote, plan: Plan) -> list[Image.Image]:
     assert plan.canvas
     drawing, count = tidied_drawing(note, plan), page_count(plan)
     with reading(note.page.name):
-        svg, (left, top, right, bottom) = whole_markup(drawing), drawing.area
+        svg, (left, top, right, bottom) = drawing.whole_markup(), drawing.area
         edges = np.linspace(top, bottom, count + 1)
         windows = np.column_stack([[left] * count, edges[:-1], [right] * count, edges[1:]])
         return [paint(svg, window, plan.canvas, drawing.paper) for window in windows]
@@ -122,7 +122,7 @@ def _svgs(note: Note, plan: Plan | None) -> Iterator[str]:
         drawing = _drawing(note, plan)
         size = sizes(drawing.area) * 96 / drawing.units_per_inch
         with reading(note.page.name):
-            yield markup.document(whole_markup(drawing), drawing.area, size, drawing.paper)
+            yield markup.document(drawing.whole_markup(), drawing.area, size, drawing.paper)
         return
     for collage in _collages(note, plan):
         parts = [markup.signs_markup(sign_of(guide, collage.paper) for guide in collage.guides)]

@@ -11,7 +11,7 @@ from inklay.core.arrays import Floats
 from inklay.core.boxes import centres, grown, sizes
 from inklay.core.drawing import STILL, Content, Drawing, Edit, Link, Move, unique_ids
 from inklay.formats.drawings.excalidraw_new import sign_elements
-from inklay.formats.drawings.excalidraw_shapes import Shape
+from inklay.formats.drawings.excalidraw_shapes import Shape, places_of
 from inklay.formats.drawings.limits import RefusedError, check_count, check_version
 from inklay.formats.drawings.markup import parse_colour, rounded_lines
 
@@ -119,17 +119,21 @@ def _moved(element: Fields, move: Move) -> Fields:
     if move.scale == 1:
         return moved
 
+    def times(length: float) -> float:
+        return round(float(length) * move.scale, DIGITS)
+
     def scaled(fields: Fields, *keys: str) -> Fields:
         return fields | {
-            key: (np.array(fields[key], float) * move.scale).round(DIGITS).tolist()
+            key: list(map(times, value)) if isinstance(value, list) else times(value)
             for key in keys
-            if fields.get(key)
+            if (value := fields.get(key))
         }
 
     moved = scaled(moved, *_LENGTHS, "lastCommittedPoint")
-    if points := moved.get("points"):  # in old files a point has its pressure as a third number
-        places = scaled({"xy": [point[:2] for point in points]}, "xy")["xy"]
-        moved["points"] = [xy + point[2:] for xy, point in zip(places, points, strict=True)]
+    if points := moved.get("points"):
+        moved["points"] = (places_of(points) * move.scale).round(DIGITS).tolist()
+        for place, point in zip(moved["points"], points, strict=True):
+            place += point[2:]
     for key, length in (*((binding, "gap") for binding in BINDINGS), ("roundness", "value")):
         if isinstance(moved.get(key), dict):
             moved[key] = scaled(moved[key], length)

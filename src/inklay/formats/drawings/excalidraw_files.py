@@ -18,7 +18,7 @@ from inklay.formats.drawings import lz_string, markup
 from inklay.formats.drawings.excalidraw import Scene
 from inklay.formats.drawings.limits import check_version, inflate, parse_json
 from inklay.formats.drawings.page import LONGEST_SIDE, MOST_PIXELS
-from inklay.formats.drawings.paint import paint, whole_markup
+from inklay.formats.drawings.paint import paint
 
 MEDIA_TYPE = "application/vnd.excalidraw+json"
 SCENE_SUFFIXES = (".excalidraw", ".excalidraw.md", ".excalidraw.png", ".excalidraw.svg", ".md")
@@ -143,7 +143,7 @@ def _png(scene: Scene) -> bytes:
     size = sizes(scene.area)
     scale = min(PICTURE_SCALE, LONGEST_SIDE / size.max(), math.sqrt(MOST_PIXELS / size.prod()))
     pixels = (size * scale).round().clip(min=1).astype(int)
-    picture: Image.Image = paint(whole_markup(scene), scene.area, pixels, scene.paper)
+    picture: Image.Image = paint(scene.whole_markup(), scene.area, pixels, scene.paper)
     chunks, buffer = PngImagePlugin.PngInfo(), io.BytesIO()
     chunks.add(b"tEXt", MEDIA_TYPE.encode() + b"\0" + _wrapped(scene))
     picture.save(buffer, "PNG", pnginfo=chunks, compress_level=3)
@@ -158,4 +158,4 @@ def _svg(scene: Scene, old: str) -> str:
     )
     if fonts := _EMBEDDED_FONT.findall(old):
         head += markup.tag("style", "\n".join(fonts))
-    return markup.document(head + whole_markup(scene), scene.area, sizes(scene.area), scene.paper)
+    return markup.document(head + scene.whole_markup(), scene.area, sizes(scene.area), scene.paper)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -75,8 +76,7 @@ class Shape(msgspec.Struct, rename="camel"):
         return bool(self.roundness) or self.stroke_sharpness == "round"
 
     def corners(self) -> Floats:
-        points = np.array([point[:2] for point in self.points], float).reshape(-1, 2)
-        return points + np.array([self.x, self.y])
+        return places_of(self.points) + np.array([self.x, self.y])
 
     def turned(self, points: Floats) -> Floats:
         if not self.angle:
@@ -122,7 +122,10 @@ class Shape(msgspec.Struct, rename="camel"):
         kind = kinds.get(self.type, "shape" if _is_closed(outline) else "line")
         if kind == "text" or self.type in EMBEDS:
             return Item(name, kind if kind == "text" else "picture", paths, 0, True, lines)
-        return Item(name, kind, paths, self._line_width, self._fill(outline) is not None, lines)
+        solid = self._fill(outline) is not None
+        plain = kind == "pen" and not solid and self.opacity == 100 and len(outline) > 1
+        colour = markup.parse_colour(self.stroke_color) if plain else None
+        return Item(name, kind, paths, self._line_width, solid, lines, colour)
 
     def markup(self, files: Mapping[str, Any], backing: Colour | None = None) -> str:
         """With a `backing`, paper of that colour hides what lies behind."""
@@ -204,6 +207,13 @@ class Shape(msgspec.Struct, rename="camel"):
         flip = np.where(np.array(self.scale if self.type == "image" else 1, float) < 0, -1, [1, 1])
         shift = (box[:2] + box[2:]) * (flip < 0)
         return tag("g", inner, transform=f"translate({numbers(shift)}) scale({numbers(flip)})")
+
+
+def places_of(points: list[Any]) -> Floats:
+    """Return an element's points, `(N, 2)`. In old files some have their pressure as well."""
+    flat = np.fromiter(chain.from_iterable(points), float)
+    plain = len(flat) == 2 * len(points)
+    return np.asarray(flat if plain else [point[:2] for point in points], float).reshape(-1, 2)
 
 
 def _paint(colour: str) -> str | None:

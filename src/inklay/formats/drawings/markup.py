@@ -4,6 +4,7 @@ import base64
 import io
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 
 import msgspec
@@ -71,6 +72,7 @@ def hex_colour(colour: Colour) -> str:
     return f"#{bytes(colour).hex()}"
 
 
+@lru_cache(1024)
 def parse_colour(text: str | None) -> Colour | None:
     """Return a CSS colour, or None for one that is unknown or transparent."""
     try:

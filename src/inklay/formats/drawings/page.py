@@ -13,7 +13,7 @@ from inklay.core.drawing import DrawingFile, Move
 from inklay.core.options import MIN_SIDE
 from inklay.core.page import Page
 from inklay.formats.drawings.limits import MAX_COORDINATE, RefusedError, reading
-from inklay.formats.drawings.paint import paint, whole_markup
+from inklay.formats.drawings.paint import paint
 
 # In pixels.
 SHORTEST_LONG_SIDE = 1000
@@ -54,7 +54,11 @@ class DrawnPage(Page):
     def picture(self) -> Image.Image:  # type: ignore[override]
         return self.drawn(self._size)
 
-    def drawn(self, size_wh: Iterable[int], *, draft: bool = False) -> Image.Image:
+    def drawn(self, size_wh: Iterable[int], draft_of: Iterable[int] | None = None) -> Image.Image:
+        """Return the whole page, or a draft of some of its items."""
         with reading(self.name):
-            markup = whole_markup(self.drawing, draft=draft)
+            drawing = self.drawing
+            markup = (
+                drawing.whole_markup() if draft_of is None else drawing.markup(draft_of, draft=True)
+            )
             return paint(markup, self.window, size_wh, self.drawing.paper)

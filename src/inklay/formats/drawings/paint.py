@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from PIL import Image
 
 from inklay.core.arrays import Floats
-from inklay.core.drawing import Colour, Drawing
+from inklay.core.drawing import Colour
 from inklay.formats.drawings.fonts import BUNDLED_FONT, bundled_font_file
 from inklay.formats.drawings.markup import document
 
@@ -33,7 +33,3 @@ def paint(markup: str, window: Floats, size_wh: Iterable[int], paper: Colour | N
             raise
         raise ValueError("it cannot be drawn") from error
     return Image.open(io.BytesIO(data)).convert("RGB" if paper else "RGBA")
-
-
-def whole_markup(drawing: Drawing, *, draft: bool = False) -> str:
-    return drawing.markup(range(len(drawing.content.items)), draft=draft)

@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from lxml import etree
 
 from inklay.core.arrays import Floats
 from inklay.core.boxes import areas, grown, intersections, sizes
-from inklay.core.drawing import STILL, Content, Drawing, DrawingFile, Edit, Item, unique_ids
+from inklay.core.drawing import STILL, Colour, Content, Drawing, DrawingFile, Edit, Item, unique_ids
 from inklay.formats.drawings import markup
 from inklay.formats.drawings.fonts import FALLBACK_FONTS
 from inklay.formats.drawings.limits import Node, check_count, encode_xml
@@ -40,7 +41,6 @@ class _Object(NamedTuple):
 
 class SvgDrawing(Drawing):
     def __init__(self, root: Node) -> None:
-        check_references(root)
         self.root = root
         size = np.array([parse_length(root.get(side)) for side in ("width", "height")])
         view = np.array(parse_numbers(root.get("viewBox", "")))
@@ -50,15 +50,29 @@ class SvgDrawing(Drawing):
             self.pixels_per_unit = float(size[0] / view[2])
             self.units_per_inch /= self.pixels_per_unit
         self._geometry = Geometry(root, view[2:])
-        self._needed = {name for node in root.iter("*") for name in references(node)}
-        self._page_clips: list[Node] = []
-        self._objects = list(self._found(root, self._geometry.inside(root, Place())))
-        check_count(len(self._objects))
-        self._backdrops: list[_Object] = []
-        while self._objects and self._is_backdrop(self._objects[0]):
-            self._backdrops.append(self._objects.pop(0))
-            fill = self._geometry.style(self._backdrops[-1].node).get("fill")
-            self.paper = markup.parse_colour(fill) or self.paper
+
+    @cached_property
+    def _needed(self) -> set[str]:
+        """The ids that something refers to."""
+        return {name for node in self.root.iter("*") for name in references(node)}
+
+    @cached_property
+    def _all_objects(self) -> list[_Object]:
+        return list(self._found(self.root, self._geometry.inside(self.root, Place())))
+
+    @cached_property
+    def _backdrops(self) -> list[_Object]:
+        """The rectangles at the bottom that are the page's paper."""
+        return list(takewhile(self._is_backdrop, self._all_objects))
+
+    @cached_property
+    def _objects(self) -> list[_Object]:
+        return self._all_objects[len(self._backdrops) :]
+
+    @cached_property
+    def paper(self) -> Colour:  # type: ignore[override]
+        fills = (self._geometry.style(found.node).get("fill") for found in self._backdrops[::-1])
+        return next(filter(None, map(markup.parse_colour, fills)), Drawing.paper)
 
     def _found(self, parent: Node, place: Place) -> Iterator[_Object]:
         for node in parent:
@@ -85,9 +99,7 @@ class SvgDrawing(Drawing):
             return False
         if style.get("clip-path", "none") != "none":
             box = self._geometry.clip_box(node, inside)
-            if box is None or "clip-path" not in node.attrib or not self._covers_page(box):
-                return False
-            self._page_clips.append(node)
+            return box is not None and "clip-path" in node.attrib and self._covers_page(box)
         return True
 
     def _covers_page(self, box: Floats) -> bool:
@@ -99,6 +111,7 @@ class SvgDrawing(Drawing):
         return plain and self._covers_page(Content([found.item]).bounds)
 
     def _read(self) -> Content:
+        check_count(len(self._objects))
         ids = unique_ids(found.node.get("id", "") for found in self._objects)
         items = [o.item._replace(id=name) for o, name in zip(self._objects, ids, strict=True)]
         if not any(item.lines for item in items):  # any lettering is drawn with paths
@@ -126,9 +139,12 @@ class SvgDrawing(Drawing):
         return markup.tag("defs", "".join(parts))
 
     def markup(self, indices: Iterable[int], *, draft: bool = False) -> str:
-        chosen = [self._objects[at] for at in indices]
-        if len(chosen) == len(self._objects):
-            chosen = self._backdrops + chosen
+        return self._definitions + self._markup([self._objects[at] for at in indices])
+
+    def whole_markup(self, *, draft: bool = False) -> str:
+        return self._definitions + self._markup(self._all_objects)
+
+    def _markup(self, chosen: list[_Object]) -> str:
         parts: list[str] = []
         opened: list[Node] = []
         for found in chosen:
@@ -141,7 +157,7 @@ class SvgDrawing(Drawing):
                 opened.append(layer)
             parts.append(self._safe(found.node))
         inner = "".join(parts) + "</g>" * len(opened)
-        return self._definitions + markup.tag("g", inner, font_family=FALLBACK_FONTS)
+        return markup.tag("g", inner, font_family=FALLBACK_FONTS)
 
     def _opening(self, layer: Node) -> str:
         kept = {key: value for key, value in layer.items() if key != "clip-path"}
@@ -191,8 +207,10 @@ class SvgDrawing(Drawing):
         stretch = sizes(area) / sizes(self.area)
         for found in self._backdrops:
             self._transform(twin[found.node], found, stretch, area[:2] - stretch * self.area[:2])
-        for layer in self._page_clips:
-            del twin[layer].attrib["clip-path"]
+        for layer in {n for found in self._objects for n in found.node.iterancestors()} - {
+            self.root
+        }:
+            twin[layer].attrib.pop("clip-path", None)  # it was the old page
 
     def _transform(
         self, node: Node, found: _Object, scale: Iterable[float], shift: Iterable[float]
@@ -217,6 +235,7 @@ class SvgFile(DrawingFile):
     suffixes = (".svg",)
 
     def __init__(self, root: Node) -> None:
+        check_references(root)
         self.pages = [SvgDrawing(root)]
 
     def encode(self, pages: Sequence[Drawing], suffix: str) -> bytes:

@@ -11,6 +11,7 @@ from inklay.core.arrays import Floats
 from inklay.core.drawing import Item, Kind, TextLine, corners_of
 from inklay.formats.drawings.fonts import NARROW, is_monospaced, text_width
 from inklay.formats.drawings.limits import Node
+from inklay.formats.drawings.markup import parse_colour
 from inklay.formats.drawings.svg_paths import (
     flatten,
     parse_length,
@@ -22,6 +23,11 @@ from inklay.formats.drawings.svg_safety import GROUPS, href_of, name_of, nodes_b
 
 ACROSS, DOWN = ("x", "cx", "x1", "x2", "rx", "r", "width"), ("y", "cy", "y1", "y2", "ry", "height")
 _INHERITED = {"fill", "stroke", "stroke-width", "font-family", "text-anchor", "dominant-baseline"}
+# With the values at which they do nothing.
+_EFFECTS = {"display": ("inline",), "visibility": ("visible",)}
+_EFFECTS |= dict.fromkeys(("opacity", "stroke-opacity"), ("1",))
+_EFFECTS |= dict.fromkeys(("stroke-dasharray", "mask", "clip-path", "filter", "marker"), ("none",))
+_EFFECTS |= dict.fromkeys(("marker-start", "marker-mid", "marker-end"), ("none",))
 _RING = np.exp(2j * np.pi * np.arange(25) / 24).view(float).reshape(-1, 2)
 # How far above its `y` a line of text begins, in ems.
 _ASCENTS = {"text-before-edge": 0, "hanging": 0.2, "middle": 0.65, "central": 0.6}
@@ -36,6 +42,7 @@ class Place:
     em: float = 16.0
     within: tuple[Node, ...] = ()  # the `use` elements that led here
     viewport: tuple[float, ...] = ()  # its size, where it is not the page
+    plain: bool = True  # nothing hides, fades or decorates a line
 
 
 class Geometry:
@@ -68,7 +75,10 @@ class Geometry:
             matrix = matrix @ parse_transform(own["transform"])
         style = place.style | {key: own[key] for key in _INHERITED & own.keys()}
         em = parse_length(own.get("font-size"), place.em, place.em, place.em)
-        return Place(matrix, style, em, place.within, place.viewport)
+        plain = place.plain and all(
+            own[key] in _EFFECTS[key] for key in _EFFECTS.keys() & own.keys()
+        )
+        return Place(matrix, style, em, place.within, place.viewport, plain)
 
     def item(self, node: Node, place: Place) -> Item | None:
         """Return all that an element draws as one item, with no id yet."""
@@ -126,14 +136,16 @@ class Geometry:
             if lines := list(self._text(node, place)):
                 yield Item("", "text", [line.corners for line in lines], 0, True, lines)
         elif paths := self._outline(node, place):
-            style, scale = place.style, math.sqrt(abs(np.linalg.det(place.matrix)))
+            style, scale = place.style, _scale_of(place.matrix)
             width = abs(parse_length(style.get("stroke-width"), 1)) * scale
             filled = style.get("fill") not in ("none", "transparent") and name != "line"
-            closed = all(abs(path[0] - path[-1]).max() < 1e-6 for path in paths)
+            closed = all(math.dist(path[0], path[-1]) < 1e-6 for path in paths)
             kind: Kind = "shape" if closed or filled else "line"
             kind = "picture" if name in ("image", "foreignObject") else kind
             paths = [transformed(path, place.matrix) for path in paths]
-            yield Item("", kind, paths, width * (style.get("stroke", "none") != "none"), filled)
+            width *= style.get("stroke", "none") != "none"
+            colour = parse_colour(style.get("stroke")) if place.plain and not filled else None
+            yield Item("", kind, paths, width, filled, (), colour)
 
     def _entered(self, node: Node, viewed: Node | None, place: Place) -> Place:
         """Return the place inside a `use` or an `svg` that shows the element `viewed`."""
@@ -197,6 +209,11 @@ class Geometry:
                 y -= within.em * _ASCENTS.get(within.style.get("dominant-baseline", ""), 0.9)
                 corners = corners_of((x, y, x + width, y + 1.15 * within.em))
                 yield TextLine(transformed(corners, place.matrix), words)
+
+
+def _scale_of(matrix: Floats) -> float:
+    (a, b, _), (c, d, _), _ = matrix.tolist()
+    return math.sqrt(abs(a * d - b * c))
 
 
 def _declarations(css: str) -> dict[str, str]:

@@ -11,7 +11,7 @@ from inklay.core.arrays import Floats
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _NUMBERS = re.compile(_NUMBER)
 _LENGTH = re.compile(rf"\s*({_NUMBER})\s*([a-z%]*)")
-_COMMANDS = re.compile(r"([MLHVCSQTAZ])([^MLHVCSQTAZ]*)", re.I)
+_COMMANDS = re.compile(r"([MLHVCSQTAZmlhvcsqtaz])([^MLHVCSQTAZmlhvcsqtaz]*)")
 # An arc's two flags need nothing between them and the next number.
 _ARC = re.compile(
     r"[\s,]*+".join(["", *[f"((?>{_NUMBER}))"] * 3, *["([01])"] * 2, *[f"((?>{_NUMBER}))"] * 2])
@@ -21,7 +21,10 @@ _POINTS_TAKEN = {"M": 1, "L": 1, "T": 1, "S": 2, "Q": 2, "C": 3}
 
 
 def parse_numbers(text: str) -> list[float]:
-    return list(map(float, _NUMBERS.findall(text)))
+    try:
+        return list(map(float, text.replace(",", " ").split()))
+    except ValueError:  # they may run together, as in `1-2.5.5`
+        return list(map(float, _NUMBERS.findall(text)))
 
 
 def parse_length(text: str | None, default: float = 0, whole: float = 0, em: float = 16) -> float:
@@ -83,6 +86,9 @@ def flatten(path: str) -> list[Floats]:
         else:
             values, taken = parse_numbers(listed), _POINTS_TAKEN[name]
             points = list(map(complex, values[::2], values[1::2]))
+            if command == "M" and points:  # the usual form of a pen stroke, taken in one go
+                lines.append(points)
+                points = []
             for at in range(0, len(points) - taken + 1, taken):
                 here = line[-1]
                 ahead = [point + relative * here for point in points[at : at + taken]]

@@ -126,9 +126,8 @@ def _values(text: str) -> Floats:
 
 def _widths(node: Node) -> Floats:
     """Return the width along a stroke: one value, or with pressure one for each segment."""
-    base, *pressures = f"{node.get('width', '1')} {node.get('pressures', '')}".split()
-    widths = np.array(pressures, float)
-    return np.abs(widths) if pressures and np.isfinite(widths).all() else _values(base)
+    widths = np.abs(_values(f"{node.get('width', '1')} {node.get('pressures', '')}"))
+    return widths[1:] if len(widths) > 1 and np.isfinite(widths.sum()) else widths[:1]
 
 
 def _colour(node: Node) -> str:
@@ -153,7 +152,9 @@ def _item(name: str, node: Node) -> Item:
     if node.tag == "stroke":
         widths = _widths(node)
         points, solid = _values(node.text).reshape(-1, 2), node.get("fill") is not None
-        return Item(name, "pen", [points], float(widths.sum()) / len(widths), solid)
+        plain = not solid and node.get("tool") != "highlighter" and node.get("style") not in _DASHES
+        colour = parse_colour(_colour(node)) if plain and len(points) > 1 else None
+        return Item(name, "pen", [points], float(widths.sum()) / len(widths), solid, (), colour)
     if node.tag in ("text", "link"):
         paragraph = _paragraph(node)
         lines = paragraph.lines

@@ -19,7 +19,7 @@ from inklay.formats.drawings.limits import (
     encode_xml,
     parse_xml,
 )
-from inklay.formats.drawings.paint import paint, whole_markup
+from inklay.formats.drawings.paint import paint
 from inklay.formats.drawings.xournal import Sheet
 from inklay.formats.raster import encode_picture
 
@@ -88,5 +88,5 @@ def _preview(page: Drawing) -> bytes:
     size = sizes(page.area)
     pixels = (size * PREVIEW_SIDE / size.max()).round().clip(min=1).astype(int)
     return encode_picture(
-        paint(whole_markup(page, draft=True), page.area, pixels, page.paper), ".png"
+        paint(page.whole_markup(draft=True), page.area, pixels, page.paper), ".png"
     )
