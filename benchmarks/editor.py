@@ -44,12 +44,13 @@ MOST_ACTIONS = 60
 TIMED_EDIT = """async (edit) => {
   const { session } = await import("/static/session.js");
   const id = (index) => session.elements[index]?.id;
-  const named = { element: id(edit.element), after: id(edit.after), elements: edit.elements?.map(id) };
+  const named = { element: id(edit.element), after: id(edit.after) };
+  named.elements = edit.elements?.map(id);
   const before = session.view, start = performance.now();
   const shown = new Promise((done) => session.addEventListener("change", done, { once: true }));
   edit.type === "Undo" ? session.undo() : session.edit({ ...edit, ...named });
   await shown;
-  await Promise.all([...document.querySelectorAll("#strip img")].map((i) => i.complete || i.decode()));
+  await Promise.all([...document.images].map((image) => image.complete || image.decode()));
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   return session.view === before ? null : performance.now() - start;
 }"""
@@ -71,7 +72,7 @@ def loop_around(element: Element, plan: Plan, rng: np.random.Generator) -> tuple
 
 
 class Reader:
-    """Stands in for a user who wants the labelled plan, and mends the first thing that is not so."""
+    """Stands in for a user who wants the labelled plan, and mends one fault after another."""
 
     def __init__(self, labelled: LabelledNote, match: float) -> None:
         page = labelled.load()

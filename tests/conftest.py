@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -28,3 +29,60 @@ def run_inklay():
         return subprocess.run(command, capture_output=True, text=True, cwd=cwd, check=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def demo_plan_file():
+    """The bundled note's true elements, which do not change with the models."""
+    return Path(__file__).parent / "demo-plan.json"
+
+
+@pytest.fixture(scope="session")
+def demo(demo_plan_file):
+    """The bundled note, analysed once, with its true plan."""
+    import inklay
+    from inklay.jobs import DEMO_NOTE
+    from inklay.pipeline import open_note
+
+    return inklay.Reading(open_note(DEMO_NOTE), inklay.load_plan(demo_plan_file))
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The system's Chromium, or else the one from `playwright install chromium`."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def new_browser(chromium):
+    """Make browser profiles. An error on a page, or a request to elsewhere, fails the test.
+
+    A test that expects requests to fail sets the profile's `expects_refusals`.
+    """
+    profiles, errors, addresses = [], [], []
+
+    def make(**options):
+        defaults = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}
+        profile = chromium.new_context(**defaults | options)
+        profile.expects_refusals = False
+
+        def logged(message):
+            expected = profile.expects_refusals and "Failed to load resource" in message.text
+            if message.type == "error" and not expected:
+                errors.append(message.text)
+
+        profile.on("console", logged)
+        profile.on("weberror", lambda failure: errors.append(str(failure.error)))
+        profile.on("request", lambda request: addresses.append(request.url))
+        profiles.append(profile)
+        return profile
+
+    yield make
+    for profile in profiles:
+        profile.close()
+    assert errors == []
+    local = ("http://127.0.0.1:", "blob:http://127.0.0.1:", "file:", "data:")
+    assert [address for address in addresses if not address.startswith(local)] == []

@@ -105,7 +105,7 @@ def _candidates(problem: Problem, chosen: str) -> Iterator[Solution]:
         yield gridded(problem, "radial", RADIAL)
     if len(stretches(cells)) <= 5 and len(problem.sizes) >= 9 and chosen != "own":
         yield gridded(problem, ",".join(str(cell + 1) for cell in cells), cells)
-    if len(problem.sizes) <= MAX_FITTED and not mirrored:
+    if len(problem.sizes) <= MAX_FITTED and not mirrored and chosen in ("", "own"):
         fitted = fitted_structure(problem.items, problem.wanted, 0.8 * problem.gap, problem.room)
         solution = _in_place(problem, fitted)
         yield replace(solution, plain=solution.plain and _followed(solution) == 1)

@@ -41,12 +41,13 @@ class Cutout:
 class Cutter:
     """Cuts out the elements of one plan. Each bit of ink goes to one element or one mark."""
 
-    def __init__(self, note: Note, plan: Plan) -> None:
+    def __init__(self, note: Note, plan: Plan, owners: Ints | None = None) -> None:
+        """`owners` is the plan's `owned_ink`, for a caller that has it already."""
         self.note, self.plan = note, plan
         self._mover = Mover(note, plan) if isinstance(note, VectorNote) else None
         if self._mover:
             return
-        self._owners = owned_ink(note, plan.elements + plan.marks)
+        self._owners = owned_ink(note, plan.elements + plan.marks) if owners is None else owners
         self._inked = ink_boxes(note, self._owners, len(plan.elements + plan.marks))
         self._flat = straightening(None if plan.sheet is None else np.array(plan.sheet))
 

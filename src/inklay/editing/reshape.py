@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -44,44 +45,62 @@ class Holdings:
         return lines_by_owner(self.ink.note, self.image, self.count)
 
 
-def handed_over(plan: Plan, held: Holdings, moved: Mask, to: int | Mark | None = None) -> Plan:
+class _Successor(NamedTuple):
+    element: Element
+    place: int  # the index of the old element whose place in the order it takes
+
+
+def handed_over(
+    plan: Plan, held: Holdings, moved: Mask, to: int | Mark | None = None
+) -> tuple[Plan, Holdings]:
     """Give the `moved` ink to the element at index `to`, to a new mark, or to a new element."""
-    count, new = len(plan.elements), len(plan.elements + plan.marks) + 1
+    ink, new = held.ink, len(plan.elements + plan.marks) + 1
     receiver = to + 1 if isinstance(to, int) else new
     after = np.where(moved, np.int32(receiver), held.labels)
     if to is None:
         after = _without_scraps(held, after, new)
     differs = after != held.labels
     changed = np.flatnonzero(np.bincount(np.r_[held.labels[differs], after[differs], receiver]))
-    now = Holdings(held.ink, held.ink.image(after), new)
-    shapes = shapes_of(held.ink.note, now.image, new, only=changed.tolist())
-    # `flow[a, b]`: how much of the ink that label a had is now label b's.
-    weights = np.where(held.ink.run > 0, WORD_WEIGHT, 1)
+    now = Holdings(ink, ink.image(after), new)
+    shapes = shapes_of(ink.note, now.image, new, only=changed.tolist())
+    # `flow[a, b]`: how much of the ink of the element at index a is now label b's.
+    weights = np.where(ink.run > 0, WORD_WEIGHT, 1)
     flow = np.bincount(held.labels * (new + 1) + after, weights, (new + 1) ** 2)
-    flow = flow.reshape(new + 1, new + 1)[1 : count + 1]
-    heirs = np.where(flow.any(axis=1), flow.argmax(axis=1), np.arange(count) + 1)
+    flow = flow.reshape(new + 1, new + 1)[1 : held.count + 1]
+    heirs = np.where(flow.any(axis=1), flow.argmax(axis=1), np.arange(held.count) + 1)
     texts = _texts(plan, held, now, heirs, changed)
 
-    elements: dict[int, Element] = {}
-    places: dict[int, int] = {}  # the index of the old element whose place in the order it takes
-    marks = []
+    elements: dict[int, _Successor] = {}
+    marks: dict[int, Mark] = {}
     for label, old in enumerate((*plan.elements, *plan.marks, to), 1):
         shape = shapes[label - 1] if label in changed else old
         if not isinstance(shape, Shape):
             continue
         if isinstance(old, Mark):
-            marks.append(old if shape is old else Mark(shape.box, shape.outline, kind=old.kind))
+            marks[label] = old if shape is old else Mark(shape.box, shape.outline, kind=old.kind)
         elif isinstance(shape, Element):
-            elements[label], places[label] = shape, label - 1
+            elements[label] = _Successor(shape, label - 1)
         else:
-            forebears = np.flatnonzero(heirs == label)
-            places[label] = _place(plan, shape, flow[:, label], forebears)
-            parent = plan.elements[places[label]]
-            elements[label] = Element(shape.box, shape.outline, text=texts[label])
-            if places[label] in forebears:
-                kept = {"role": parent.role, "step": parent.step, "zoom": parent.zoom}
-                elements[label] = replace(elements[label], confidence=parent.confidence, **kept)
-    return _in_order(replace(plan, marks=tuple(marks)), elements, places, heirs)
+            element = Element(shape.box, shape.outline, text=texts[label])
+            elements[label] = _successor(plan, element, flow[:, label], heirs == label)
+    _check_count(len(elements))
+
+    order = _in_order(elements)
+    renamed = np.zeros(new + 1, np.int32)
+    renamed[[*order, *marks]] = np.arange(len(order) + len(marks)) + 1
+    ends = (renamed[heirs[[link.start, link.end]]].tolist() for link in plan.connectors)
+    links = (
+        Connector(a - 1, b - 1)
+        for a, b in ends
+        if a != b and 0 < min(a, b) <= max(a, b) <= len(order)
+    )
+    reshaped = replace(
+        with_settled(plan, sum(place < settled(plan) for _, place in elements.values())),
+        elements=tuple(elements[label].element for label in order),
+        marks=tuple(marks.values()),
+        connectors=tuple(dict.fromkeys(links)),
+    )
+    return reshaped, Holdings(ink, ink.image(renamed[after]), len(order))
 
 
 def without(plan: Plan, indices: Sequence[int]) -> Plan:
@@ -114,32 +133,25 @@ def _without_scraps(held: Holdings, after: Ints, new: int) -> Ints:
     return after
 
 
-def _place(plan: Plan, shape: Shape, given: Floats, forebears: Ints) -> int:
-    """Return the old element that a reshaped one stands in for: a title, or the main giver."""
-    if titles := [int(i) for i in forebears if plan.elements[i].role == "title"]:
-        return titles[0]
-    return int(
-        given.argmax() if given.any() else distances(np.array(shape.box), plan.boxes).argmin()
-    )
+def _successor(plan: Plan, element: Element, given: Floats, bequeathed: Mask) -> _Successor:
+    """Find whom a reshaped element stands in for: a title that it has taken, or its main giver."""
+    titles = bequeathed & [old.role == "title" for old in plan.elements]
+    nearness = -distances(np.array(element.box), plan.boxes)
+    place = int((titles if titles.any() else given if given.any() else nearness).argmax())
+    if bequeathed[place]:
+        inherited = ("role", "step", "zoom", "confidence")
+        element = replace(element, **{n: getattr(plan.elements[place], n) for n in inherited})
+    return _Successor(element, place)
 
 
-def _in_order(
-    plan: Plan, elements: dict[int, Element], places: dict[int, int], heirs: Ints
-) -> Plan:
-    _check_count(len(elements))
+def _in_order(elements: dict[int, _Successor]) -> list[int]:
+    """Return the labels by place. Those that share one go as they lie on the page."""
     order: list[int] = []
-    for place in sorted(set(places.values())):
-        rivals = np.array([label for label in elements if places[label] == place])
-        rivals = rivals[xy_cut_order(np.array([elements[label].box for label in rivals]))]
-        order += sorted(rivals.tolist(), key=lambda label: elements[label].role != "title")
-    index = {label: at for at, label in enumerate(order)}
-    ends = [(heirs[link.start], heirs[link.end]) for link in plan.connectors]
-    links = (Connector(index[a], index[b]) for a, b in ends if a != b and {a, b} <= index.keys())
-    fixed = sum(place < settled(plan) for place in places.values())
-    ordered = tuple(elements[label] for label in order)
-    return with_settled(
-        replace(plan, elements=ordered, connectors=tuple(dict.fromkeys(links))), fixed
-    )
+    for shared in sorted({place for _, place in elements.values()}):
+        rivals = {label: e for label, (e, place) in elements.items() if place == shared}
+        lying = np.array(list(rivals))[xy_cut_order(np.array([e.box for e in rivals.values()]))]
+        order += sorted(lying.tolist(), key=lambda label: elements[label].element.role != "title")
+    return order
 
 
 def _texts(plan: Plan, held: Holdings, now: Holdings, heirs: Ints, changed: Ints) -> dict[int, str]:

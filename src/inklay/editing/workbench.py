@@ -98,9 +98,9 @@ class Workbench:
         return shapes_of(self.note, self._ink.image(moved.astype(np.int32)), 1, only=[1])[0]
 
     def holdings(self, plan: Plan) -> Holdings:
-        key = len(plan.elements), [(s.box, s.outline) for s in plan.elements + plan.marks]
-        if self._latest is None or self._latest[0] != key:
-            self._latest = key, Holdings.of(self._ink, plan)
+        """Return who holds the ink. The answer for the latest plan is remembered."""
+        if self._latest is None or self._latest[0] != _shapes(plan):
+            self._latest = _shapes(plan), Holdings.of(self._ink, plan)
         return self._latest[1]
 
     @cached_property
@@ -150,7 +150,9 @@ class Workbench:
                 return layout.with_arrangement(plan, edit)
             case _:
                 held = self.holdings(plan)
-                return handed_over(plan, held, *self._moved(held, edit))
+                plan, held = handed_over(plan, held, *self._moved(held, edit))
+                self._latest = _shapes(plan), held
+                return plan
 
     def _moved(self, held: Holdings, edit: edits.Reshaping) -> tuple[Mask, int | Mark | None]:
         """Return the ink that an edit moves, and who gets it."""
@@ -167,6 +169,10 @@ class Workbench:
     def _working(self, points: object) -> Floats:
         size = np.array(self.note.working_wh)
         return np.asarray((np.array(points) * self.note.to_working).clip(-size, 2 * size))
+
+
+def _shapes(plan: Plan) -> object:
+    return [[(shape.box, shape.outline) for shape in kind] for kind in (plan.elements, plan.marks)]
 
 
 def _with_fields(plan: Plan, indices: tuple[int, ...], **fields: object) -> Plan:

@@ -68,7 +68,7 @@ class Viewer:
         if missing := [index for index, key in enumerate(keys) if key not in self.sprites]:
             if len(self.sprites) > KEPT_SPRITES:
                 self.sprites = {key: self.sprites[key] for key in keys if key in self.sprites}
-            cutter = Cutter(self.bench.note, plan)
+            cutter = Cutter(self.bench.note, plan, self.bench.holdings(plan).image)
             for index in missing:
                 sprite = Sprite.of(cutter, index, SPRITE_PAGE_PIXELS)
                 extent = np.round(sprite.extent, 5).tolist()
