@@ -27,6 +27,17 @@ def grown(boxes: Floats, margin: float) -> Floats:
     return np.asarray(boxes + margin * np.array([-1, -1, 1, 1]))
 
 
+def cores(boxes: Floats, share: float) -> Floats:
+    """Take a `share` of each box's size off each side."""
+    return np.asarray(boxes + share * np.tile(sizes(boxes), 2) * (1, 1, -1, -1))
+
+
+def on_unit_page(boxes: Floats) -> Floats:
+    """Stretch the boxes so that together they just fill the unit square."""
+    whole = bounds(boxes)
+    return np.asarray((boxes - np.tile(whole[:2], 2)) / np.tile(sizes(whole), 2))
+
+
 def fitted_into(boxes: Floats, frame: Floats, room: Floats, largest: float = np.inf) -> Floats:
     """Move and scale `boxes` evenly, by `largest` at most, so that `frame` is centred in `room`."""
     scale = min((sizes(room) / sizes(frame)).min(), largest)
@@ -91,19 +102,25 @@ def xy_cut_order(boxes: Floats, lean: float = 0.0) -> Ints:
     reads the top or left part first, and repeats in each part. Gaps between columns count as
     `lean` wider than they are.
     """
-    middle = centres(boxes)
     order: list[int] = []
     pending = [np.arange(len(boxes))]
     while pending:
-        part = pending.pop()
-        if len(part) < 2:
+        if len(part := pending.pop()) < 2:
             order.extend(part)
-            continue
-        cuts = []
-        for axis in (1, 0):
-            ranked = part[np.argsort(middle[part, axis], kind="stable")]
-            free = cut_gaps(boxes[ranked])[:, axis]
-            cuts.append((free.max() + lean * (axis == 0), free.argmax() + 1, ranked))
-        _, at, ranked = max(cuts, key=lambda cut: cut[0])
-        pending += [ranked[at:], ranked[:at]]
+        else:
+            pending += widest_cut(boxes, part, lean)[::-1]
     return np.array(order, int)
+
+
+def widest_cut(boxes: Floats, part: Ints, lean: float = 0.0) -> tuple[Ints, Ints]:
+    """Split the indices `part` as `xy_cut_order` does, into those read first and the rest."""
+    cuts = []
+    for axis in (1, 0):
+        starts, ends = boxes[part, axis], boxes[part, axis + 2]
+        ranked = np.argsort(starts + ends, kind="stable")
+        free = np.minimum.accumulate(starts[ranked[:0:-1]])[::-1]
+        free = free - np.maximum.accumulate(ends[ranked[:-1]])
+        at = int(free.argmax())
+        cuts.append((free[at] + lean * (axis == 0), at + 1, part[ranked]))
+    _, at, ranked = max(cuts, key=lambda cut: cut[0])
+    return ranked[:at], ranked[at:]

@@ -7,13 +7,19 @@ from inklay.core.arrays import Floats, Ints
 
 def edit_similarity(order: Ints) -> float:
     """Return 1 − the Levenshtein distance to the true order ÷ the number of elements."""
-    truth = np.sort(order)
-    steps = np.arange(len(order) + 1)
-    row = steps
-    for read in order:
-        kept = np.minimum(row[:-1] + (truth != read), row[1:] + 1)
-        row = np.minimum.accumulate(np.append(row[0] + 1, kept) - steps) + steps
-    return float(100 * (1 - row[-1] / max(len(order), 1)))
+    return float(100 * (1 - edit_distances(order, np.sort(order)) / max(len(order), 1)))
+
+
+def edit_distances(first: Ints, second: Ints) -> Ints:
+    """Return the Levenshtein distances between sequences along the last axis; others broadcast."""
+    first, second = (np.moveaxis(a, -1, 0) for a in np.broadcast_arrays(first, second))
+    steps = np.arange(len(second) + 1, dtype=np.int16).reshape(-1, *[1] * (second.ndim - 1))
+    row = steps + np.zeros(second.shape[1:], np.int16)
+    for read in first:
+        row[1:] = np.minimum(row[:-1] + (second != read), row[1:] + 1)
+        row[0] += 1
+        row = np.minimum.accumulate(row - steps) + steps
+    return np.asarray(row[-1])
 
 
 def pair_order(order: Ints) -> float:

@@ -1,4 +1,4 @@
-"""From the order network to one path: sample many readings, and keep the most agreed one."""
+"""From chances to one path: sample many readings, and keep the one that agrees most with them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask
+from inklay.metrics.order import edit_distances
 from inklay.order.chains import Steps, chains
 
 # Given each reading's visited elements `(S, N)` and its steps so far `(S, T)`, returns the logits
@@ -13,9 +14,9 @@ from inklay.order.chains import Steps, chains
 NextStep = Callable[[Mask, Ints], Floats]
 
 TEMPERATURE = 0.75
-SAMPLE_BUDGET = 40_000  # readings × elements², which is what sampling costs
-MOST_SAMPLES, FEWEST_SAMPLES = 48, 2
-ADJACENCY_WEIGHT = 1.0
+SAMPLE_BUDGET = 16_000  # readings × elements², which is what sampling costs
+MOST_SAMPLES, FEWEST_SAMPLES = 40, 2
+EDIT_WEIGHT = 0.4  # against pairs in order, which vary less
 
 
 @dataclass(frozen=True)
@@ -24,20 +25,18 @@ class Walk:
     confidence: Floats  # for each place, the share of readings that take the same step to it
 
 
-def decode(next_step: NextStep, count: int, fixed: Steps = (), seed: int = 0) -> Walk:
-    """Return the reading that agrees most with the others, on pairs and on steps."""
-    readings = sample_readings(next_step, count, fixed, np.random.default_rng(seed))
+def most_agreed(readings: Ints, weights: Floats) -> Walk:
+    """Return the one of the `readings` `(S, N)` with the least expected error against them all."""
+    count, weights = readings.shape[1], weights / weights.sum()
     places = np.argsort(readings, axis=1)
     before = places[:, :, None] < places[:, None]
-    pair_agreement = (before * before.mean(axis=0)).sum(axis=(1, 2)) / max(
-        count * (count - 1) / 2, 1
-    )
+    pairs = (before * np.tensordot(weights, before, 1)).sum(axis=(1, 2))
+    edits = edit_distances(readings[:, None], readings) @ weights
+    best = (pairs / max(count * (count - 1) / 2, 1) - EDIT_WEIGHT * edits / count).argmax()
     previous = np.hstack([np.full((len(readings), 1), count), readings[:, :-1]])
     taken = np.zeros((count + 1, count))
-    np.add.at(taken, (previous, readings), 1 / len(readings))
-    step_agreement = taken[previous, readings]
-    best = (pair_agreement + 0.3 * ADJACENCY_WEIGHT * step_agreement.mean(axis=1)).argmax()
-    return Walk(readings[best], step_agreement[best])
+    np.add.at(taken, (previous, readings), weights[:, None])
+    return Walk(readings[best], taken[previous[best], readings[best]].clip(max=1))
 
 
 def sample_readings(

@@ -1,6 +1,7 @@
 """What a note's ink and words say about the order of its elements."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ from inklay.ink.measure import InkMeasures
 from inklay.ink.note import Note
 from inklay.ink.words import line_boxes, lines_by_owner
 from inklay.order.numbers import Number, read_numbers
+from inklay.order.writing import Writing
 
 COARSE = 4  # neighbourhood is measured on every fourth pixel
 DIVIDER_REACH = 4  # a divider runs within this many coarse pixels of the frontier
@@ -38,13 +40,32 @@ class Evidence:
     gaps: Floats  # between the inks of elements that face each other, or infinity
     contact: Floats  # along how much they do
     dividers: Floats  # the share of that with a drawn line on it
+    typeset: bool = False
+
+    @property
+    def true_boxes(self) -> Floats:
+        """The boxes in their true shape, on a page of unit area."""
+        return self.boxes * np.tile(np.sqrt([self.aspect, 1 / self.aspect]), 2)
+
+    def without(self, kinds: Collection[str]) -> "Evidence":
+        """Return the evidence as if the note had none of these `KINDS`."""
+        blanks = {name: getattr(self, name) * 0 for kind in kinds for name in KINDS[kind]}
+        return replace(
+            self, **blanks | ({"numbers": self.numbers * 0 - 1} if "marked" in blanks else {})
+        )
 
     def select(self, kept: Ints) -> "Evidence":
         rows = {name: getattr(self, name)[kept] for name in _ROWS}
         tables = {name: getattr(self, name)[np.ix_(kept, kept)] for name in _TABLES}
-        return Evidence(self.aspect, **rows, **tables)
+        return replace(self, **rows, **tables)
 
 
+KINDS = {
+    "looks": ("looks", "colours"),
+    "numbers": ("marked",),
+    "arrows": ("arrows", "lines"),
+    "dividers": ("dividers",),
+}
 _ROWS = ("boxes", "heads", "looks", "colours", "numbers", "marked")
 _TABLES = ("lines", "arrows", "gaps", "contact", "dividers")
 
@@ -76,6 +97,12 @@ def gather_evidence(note: Note, plan: Plan) -> tuple[Evidence, list[Number | Non
     gaps, contact, dividers = neighbourhood(
         land[::COARSE, ::COARSE], count, dilated(loose[::COARSE, ::COARSE] > 0, DIVIDER_REACH)
     )
+    writing = Writing.of(note.lines, [*note.typed, *(e.text or "" for e in plan.elements)])
+    if writing.backward:  # the networks then see a page that is read from the left
+        boxes, heads = (
+            b[:, [2, 1, 0, 3]] * (-1, 1, -1, 1) + page * (1, 0, 1, 0) for b in (boxes, heads)
+        )
+        looks[:, -2] *= -1
     evidence = Evidence(
         aspect=plan.width / plan.height,
         boxes=boxes / page,
@@ -89,6 +116,7 @@ def gather_evidence(note: Note, plan: Plan) -> tuple[Evidence, list[Number | Non
         gaps=gaps,
         contact=contact,
         dividers=dividers,
+        typeset=writing.typeset,
     )
     return evidence, written
 

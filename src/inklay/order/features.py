@@ -1,28 +1,22 @@
 """The order network's inputs: a row for each element, and one for each pair."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from inklay.core import boxes as bx
 from inklay.core.arrays import Floats
 from inklay.core.features import columns, pair_geometry
 from inklay.order.evidence import Evidence
-from inklay.order.numbers import in_sequence
+from inklay.order.numbers import number_trust
 
-# The kinds of evidence that an ablation can leave out.
-KINDS = ("looks", "numbers", "arrows", "dividers", "readers")
 UNIT = 0.08  # of the page's mean side
 LEANS = (0.0, 0.05, -0.05)
 
 
-def order_features(evidence: Evidence, without: Collection[str] = ()) -> tuple[Floats, Floats]:
+def order_features(evidence: Evidence) -> tuple[Floats, Floats]:
     """Return features of the elements, `(N, F)`, and of each one seen from each, `(N, N, G)`."""
     shape = np.tile(np.sqrt([evidence.aspect, 1 / evidence.aspect]), 2)
     boxes, heads = evidence.boxes * shape, evidence.heads * shape
-    count, has = len(boxes), {kind: float(kind not in without) for kind in KINDS}
-    inked = bx.bounds(boxes)
-    placed = (boxes - np.tile(inked[:2], 2)) / np.tile(bx.sizes(inked), 2)
+    count, placed = len(boxes), bx.on_unit_page(boxes)
     free = bx.gaps(boxes[:, None], boxes)
     shift = bx.centres(boxes) - bx.centres(boxes)[:, None]
     size = bx.sizes(boxes)
@@ -32,15 +26,15 @@ def order_features(evidence: Evidence, without: Collection[str] = ()) -> tuple[F
     ahead = beyond.transpose(2, 0, 1).astype(np.float32)
     next_in_line = (beyond & ((ahead @ ahead) == 0).transpose(1, 2, 0)).astype(np.float32)
     ranks = _reader_ranks(boxes)
-    steps = (ranks - ranks[:, None]) * has["readers"]
+    steps = ranks - ranks[:, None]
 
-    looks = evidence.looks * has["looks"]
-    numbers = np.where(has["numbers"], evidence.numbers, -1)
-    trust = np.tanh(in_sequence(numbers) * (0.4 + 0.6 * evidence.marked))
+    looks = evidence.looks
+    numbers = evidence.numbers
+    trust = number_trust(numbers, evidence.marked)
     both = np.minimum(trust[:, None], trust)
     counted = numbers - numbers[:, None]
-    arrows, lines = evidence.arrows * has["arrows"], evidence.lines * has["arrows"]
-    dividers = evidence.dividers * has["dividers"]
+    arrows, lines = evidence.arrows, evidence.lines
+    dividers = evidence.dividers
     touching = evidence.contact > 0
     area = np.log(bx.areas(boxes))
 
@@ -52,12 +46,12 @@ def order_features(evidence: Evidence, without: Collection[str] = ()) -> tuple[F
         area - np.median(area),
         np.log1p(beyond.sum(axis=0)),
         np.log1p(beyond.sum(axis=1)),
-        (2 * ranks / count - 1) * has["readers"],
+        (2 * ranks / count - 1),
         np.full(count, 2 * np.log(evidence.aspect)),
         np.full(count, np.log(count / 14)),
         looks,
         (looks[:, [2, 6]] - looks[:, [2, 6]].max(axis=0)).clip(min=-2) + 1,
-        (3 * (heads - boxes) / np.tile(size, 2)).clip(-3, 3) * has["looks"],
+        (3 * (heads - boxes) / np.tile(size, 2)).clip(-3, 3),
         2 * trust,
         2 * trust * (numbers == 1),
         np.tanh(arrows.sum(axis=0) * 2),
@@ -82,7 +76,7 @@ def order_features(evidence: Evidence, without: Collection[str] = ()) -> tuple[F
         3 * np.sqrt(arrows),
         3 * np.sqrt(arrows.T),
         lines,
-        2 * np.linalg.norm(evidence.colours - evidence.colours[:, None], axis=2) * has["looks"],
+        2 * np.linalg.norm(evidence.colours - evidence.colours[:, None], axis=2),
         np.abs(looks[:, [1, 3, 6]] - looks[:, None, [1, 3, 6]]),
         lead=2,
     )
@@ -92,7 +86,7 @@ def order_features(evidence: Evidence, without: Collection[str] = ()) -> tuple[F
 def _reader_ranks(boxes: Floats) -> Floats:
     """Return each box's place in the order of each plain reader, `(N, readers)`."""
     # Hand-drawn elements reach into each other's rows, so all but the first look at their cores.
-    cores = boxes + 0.1 * np.tile(bx.sizes(boxes), 2) * (1, 1, -1, -1)
+    cores = bx.cores(boxes, 0.15)
     orders = [bx.xy_cut_order(cores if lean else boxes, lean) for lean in LEANS]
     orders += [bx.row_order(boxes), bx.column_order(boxes)]
     return np.argsort(orders, axis=1).T.astype(np.float32)

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inklay.core.arrays import Floats, Ints, Pixels
+from inklay.core.arrays import Floats, Ints, Mask, Pixels
 from inklay.ink.note import Note
 from inklay.models.ocr import read_lines
 
 # Only the start of a line is read. In line heights: a circled number often lies before it.
 LEAD_IN, OPENING = 1.3, 3.2
 LEAST_CONFIDENCE = 0.4
+SURE_TRUST = 0.7
 _WORDS = "step|part|no|nr|tip|day|rule|phase|stage|stap|deel|schritt|teil|étape|paso|passo|第"
 _DIGITS = re.compile(
     rf"(?P<before>[#(\[]|(?:{_WORDS})\W{{0,2}})?\s*(?P<value>\d\d?)(?![\d%x+]|[.,:/-]\d)"
@@ -76,10 +77,28 @@ def read_numbers(note: Note, owners: Ints, held: list[Ints]) -> list[Number | No
     return found
 
 
-def in_sequence(values: Ints) -> Floats:
-    """Return how many of the two numbers before and the two after each one are written too."""
+def number_trust(values: Ints, marked: Mask) -> Floats:
+    """Return how surely each number counts the elements, by those before and after it."""
     present = np.isin(values[:, None] + np.array([-2, -1, 1, 2]), values[values >= 0])
-    return np.asarray(present @ np.array([0.5, 1, 1, 0.5]) * (values >= 0))
+    neighbours = present @ np.array([0.5, 1, 1, 0.5]) * (values >= 0)
+    return np.asarray(np.tanh(neighbours * (0.4 + 0.6 * marked)))
+
+
+def sure_numbers(values: Ints, marked: Mask) -> Mask:
+    """Tell which numbers belong to one plain count of three or more."""
+    sure = number_trust(values, marked) > SURE_TRUST
+    sure &= (values[:, None] == values).sum(axis=1) == 1
+    return np.asarray(sure & (sure.sum() >= 3))
+
+
+def counted_order(order: Ints, values: Ints, sure: Mask) -> Ints:
+    """Put the `sure` numbers in order. Each takes along what is read between it and the next."""
+    places = np.flatnonzero(sure[order])
+    if not len(places):
+        return order
+    runs = np.split(order[places[0] : places[-1] + 1], places[1:] - places[0])
+    runs.sort(key=lambda run: values[run[0]])
+    return np.concatenate([order[: places[0]], *runs, order[places[-1] + 1 :]])
 
 
 def _likely_lines(note: Note, lines: Ints) -> list[int]:

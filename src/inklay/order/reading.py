@@ -1,6 +1,6 @@
 """Ordering a plan's elements by any of the methods."""
 
-from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -13,11 +13,10 @@ from inklay.core.options import ReadOptions
 from inklay.core.plan import Plan
 from inklay.ink.note import Note
 from inklay.order.chains import FIRST, Steps, keeping
-from inklay.order.decode import Walk, decode
 from inklay.order.evidence import Evidence, gather_evidence
 from inklay.order.grid import read_grid
-from inklay.order.learned import shipped_stepper
-from inklay.order.numbers import Number, in_sequence
+from inklay.order.learned import Votes, networks_in, walk_over
+from inklay.order.numbers import Number, sure_numbers
 from inklay.order.ranking import rank_by_cells
 from inklay.order.timing import leaning
 
@@ -47,13 +46,6 @@ def order_elements(note: Note, plan: Plan, options: ReadOptions, fixed: Steps = 
     return plan.reordered(keeping([*order.tolist(), *credits.tolist()], fixed))
 
 
-def walk_over(
-    evidence: Evidence, model: Path | None, fixed: Steps = (), without: Collection[str] = ()
-) -> Walk:
-    """Return the default order of the elements, leaving out the kinds of evidence `without`."""
-    return decode(shipped_stepper(evidence, model, without), len(evidence.boxes), fixed)
-
-
 def _plainly(note: Note, plan: Plan, body: Ints, options: ReadOptions) -> Ints:
     boxes = plan.boxes[body]
     if len(body) > 1 and options.method == "grid":
@@ -78,13 +70,12 @@ def _learned(
     titles = sum(element.role == "title" for element in plan.elements)
     steps = [(index - 1, index) for index in range(titles)]
     steps += [(place[a], place[b]) for a, b in fixed if a in place and b in place]
-    if note.trust_in_time:
-        times = note.made_at(plan)[read]
-        stepper = leaning(shipped_stepper(evidence, model), times, note.trust_in_time)
-        walk = decode(stepper, len(read), steps)
-    else:
-        walk = walk_over(evidence, model, steps)
-    counted = in_sequence(evidence.numbers) * (0.5 + evidence.marked) >= 1.5
+    votes, lean = None, None
+    if note.trust_in_time:  # only the pointer can weigh when the ink was made
+        votes = Votes(cuts=0)
+        lean = partial(leaning, times=note.made_at(plan)[read], weight=note.trust_in_time)
+    walk = walk_over(evidence, networks_in(model), steps, votes, lean)
+    counted = sure_numbers(evidence.numbers, evidence.marked)
     elements = list(plan.elements)
     for at, confidence in zip(walk.order, walk.confidence, strict=True):
         element, number = elements[read[at]], written[read[at]]

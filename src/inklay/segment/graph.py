@@ -20,6 +20,7 @@ LANDMARKS = 150
 LANDMARK_REACH = 0.5  # of the page's mean side
 # Ink within twice these distances runs together into blobs, in line heights.
 BLOB_RADII = (0.12, 0.25, 0.42, 0.7)
+PICTURE_SIDE = 96
 COARSE = 3  # blobs and rooms are found on every third pixel
 
 
@@ -34,6 +35,8 @@ class AtomGraph:
     edges: Floats  # (N, NEIGHBOURS, features)
     pairs: Ints  # (P, 2)
     pair_features: Floats  # (P, features)
+    picture: Floats  # (3, side, side): where there are words, other strokes, and any ink
+    spots: Floats  # (N, 2): where on that picture each atom is, from -1 to 1
 
 
 def build_graph(note: Note) -> AtomGraph:
@@ -75,7 +78,17 @@ def build_graph(note: Note) -> AtomGraph:
         edges=describe(np.arange(len(atoms))[:, None], neighbours),
         pairs=pairs,
         pair_features=describe(pairs[:, 0], pairs[:, 1]),
+        picture=_picture(atoms),
+        spots=(2 * bx.centres(atoms.boxes) / atoms.labels.shape[::-1] - 1).astype(np.float32),
     )
+
+
+def _picture(atoms: Atoms) -> Floats:
+    labels, strokes = atoms.labels[::2, ::2], atoms.strokes[::2, ::2]
+    words = np.append(False, atoms.line >= 0).take(labels)
+    layers = np.dstack([words, strokes & ~words, labels > 0]).astype(np.float32)
+    small = cv2.resize(layers, (PICTURE_SIDE,) * 2, interpolation=cv2.INTER_AREA)
+    return 2 * small.transpose(2, 0, 1)
 
 
 def _describe_atoms(note: Note, measures: InkMeasures, gap: Floats) -> Floats:

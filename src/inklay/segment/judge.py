@@ -1,6 +1,5 @@
 """Running the grouping network on a note."""
 
-from dataclasses import asdict
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -26,9 +25,11 @@ def judge(note: Note, model: Path | None) -> tuple[AtomGraph, Verdict]:
 
 
 def judge_graph(graph: AtomGraph, model: Path | None) -> Verdict:
+    network = note_network("grouping", model)
+    given = {wanted.name: getattr(graph, wanted.name) for wanted in network.get_inputs()}
     inputs = {
-        name: values.astype(np.float32 if values.dtype.kind == "f" else np.int64)
-        for name, values in asdict(graph).items()
+        name: values.astype(np.float32 if values.dtype.kind == "f" else np.int64, order="C")
+        for name, values in given.items()
     }
-    kinds, near, far = note_network("grouping", model).run(None, inputs)
+    kinds, near, far = network.run(None, inputs)
     return Verdict(softmax(kinds), sigmoid(near[-1]), sigmoid(far))

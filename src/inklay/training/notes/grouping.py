@@ -3,22 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import fields
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from inklay.core.arrays import Floats
 from inklay.segment.graph import AtomGraph
 from inklay.training.notes.grouping_data import GroupingExample
 from inklay.training.notes.grouping_net import GroupingNet
-from inklay.training.notes.loop import Progress, Schedule, fit, quietly
+from inklay.training.notes.lessons import Lessons
+from inklay.training.notes.loop import Schedule, half_precision
 from inklay.training.notes.weights import export_note_model
 
+STEPS = 4000
 PAIRS_PER_STEP = 1200
 SIZE_STEP = 48
 FEATURE_NOISE = 0.08
-COMPOSED_SHARE = 0.35
 
 
 def graph_tensors(graph: AtomGraph) -> dict[str, Tensor]:
@@ -26,27 +25,16 @@ def graph_tensors(graph: AtomGraph) -> dict[str, Tensor]:
     return {name: t.float() if t.is_floating_point() else t.long() for name, t in tensors.items()}
 
 
-def new_grouping_net(graph: AtomGraph) -> GroupingNet:
-    return GroupingNet(graph.nodes.shape[-1], graph.edges.shape[-1])
-
-
-def train_grouping(
-    network: GroupingNet,
-    examples: Sequence[GroupingExample],
-    chances: Floats,
-    schedule: Schedule,
-    rng: np.random.Generator,
-    progress: Progress = quietly,
-) -> None:
-    """Train on `examples`, drawn with `chances`, with collages as a fixed share."""
-    composed = np.array([example.composed for example in examples])
-    chances = chances * np.where(composed, COMPOSED_SHARE, 1 - COMPOSED_SHARE)
-    chances = chances / chances.sum()
-
-    def loss() -> Tensor:
-        return _loss(network, examples[rng.choice(len(examples), p=chances)])
-
-    fit(network, loss, schedule, progress(range(schedule.steps), "Learning to group"))
+def train_grouping(examples: Sequence[GroupingExample], lessons: Lessons) -> GroupingNet:
+    graph = examples[0].graph
+    network = GroupingNet(graph.nodes.shape[-1], graph.edges.shape[-1])
+    lessons.fit(
+        network,
+        "grouping",
+        lambda: _loss(network, examples[lessons.rng.integers(len(examples))]),
+        Schedule(STEPS, rate=3e-3, batch=2),
+    )
+    return network
 
 
 def _loss(network: GroupingNet, example: GroupingExample) -> Tensor:
@@ -57,12 +45,13 @@ def _loss(network: GroupingNet, example: GroupingExample) -> Tensor:
     atoms[count:] = 0
     drawn = torch.randint(len(example.graph.pairs), (PAIRS_PER_STEP,))
     inputs = graph_tensors(example.graph)
-    inputs = {name: values[drawn if "pair" in name else atoms] for name, values in inputs.items()}
+    for name in inputs.keys() - {"picture"}:
+        inputs[name] = inputs[name][drawn if "pair" in name else atoms]
     inputs["mass"][count:] = 1e-12
     # A shift that all atoms share stands in for another artist's habits.
     nodes = inputs["nodes"]
     inputs["nodes"] = nodes + FEATURE_NOISE * (torch.randn_like(nodes) + torch.randn_like(nodes[0]))
-    with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+    with half_precision():
         kinds, near, far = network(**inputs)
 
     element, neighbours = torch.tensor(example.element)[atoms], inputs["neighbours"]
@@ -90,4 +79,5 @@ def _mean(values: Tensor, weights: Tensor) -> Tensor:
 def export_grouping(network: GroupingNet, graph: AtomGraph) -> bytes:
     inputs = graph_tensors(graph)
     dynamic = {name: {0: "pairs" if "pair" in name else "atoms"} for name in inputs}
+    del dynamic["picture"]
     return export_note_model(network, inputs, ["kinds", "near", "far"], dynamic)

@@ -1,19 +1,22 @@
 """Training examples for the grouping network."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from inklay.core.arrays import Ints
+from inklay.core.errors import InputError
 from inklay.ink.masks import majority
 from inklay.ink.note import Note
 from inklay.segment.graph import AtomGraph, build_graph
 from inklay.segment.linkage import KINDS
 from inklay.training.notes.collage import collage
+from inklay.training.notes.lessons import Lessons
 from inklay.training.notes.scenes import Scene, varied
 
 PAIRS_KEPT = 4000
+MADE_EXAMPLES = 1400
+COMPOSED_SHARE = 0.35
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,9 @@ class GroupingExample:
     graph: AtomGraph
     element: Ints  # each atom's element, from 1; 0 for a mark
     kind: Ints
-    composed: bool
 
 
-def example_of(note: Note, scene: Scene, *, composed: bool = False) -> GroupingExample:
+def example_of(note: Note, scene: Scene) -> GroupingExample:
     """Label the atoms of `note`, which shows the same ink as `scene`."""
     atoms = note.atoms
     inked = atoms.labels > 0
@@ -37,21 +39,27 @@ def example_of(note: Note, scene: Scene, *, composed: bool = False) -> GroupingE
     graph = replace(
         graph,
         edges=graph.edges.astype(np.float16),
+        picture=graph.picture.astype(np.float16),
         pairs=graph.pairs[kept],
         pair_features=graph.pair_features[kept].astype(np.float16),
     )
-    return GroupingExample(graph, element, kind, composed)
+    return GroupingExample(graph, element, kind)
 
 
-def made_examples(
-    scenes: list[Scene], index: int, copies: int, rng: np.random.Generator
-) -> Iterator[GroupingExample]:
-    """Yield variations of one of an artist's `scenes`, and collages with another of them."""
-    for copy in range(copies):
-        composed = copy % 2 == 1
-        source = scenes[index]
-        if composed:
-            source = collage([source, scenes[rng.integers(len(scenes))]], rng)
-        scene = varied(source, rng)
+def grouping_examples(lessons: Lessons) -> list[GroupingExample]:
+    """Return an example for each note, then variations and collages of them."""
+    scenes, examples = [], []
+    for note, labelled in lessons.opened():
+        if len(note.atoms) < 2:
+            raise InputError(f"{note.page.name}: has too little ink to learn from; leave it out")
+        scenes.append(Scene.of(note, labelled.plan))
+        examples.append(example_of(note, scenes[-1]))
+    kin, rng = lessons.by_artist(scenes), lessons.rng
+    sources = [(scene, kin[n.artist]) for scene, n in zip(scenes, lessons.notes, strict=True)]
+    for scene, others in lessons.drawn(sources, MADE_EXAMPLES, "Making notes"):
+        if rng.random() < COMPOSED_SHARE:
+            scene = collage([scene, others[rng.integers(len(others))]], rng)
+        scene = varied(scene, rng)
         if len((note := scene.note).atoms) > 1:
-            yield example_of(note, scene, composed=composed)
+            examples.append(example_of(note, scene))
+    return examples

@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import grid_sample, normalize
 
 from inklay.segment.linkage import KINDS
 from inklay.training.notes.layers import perceptron
@@ -60,9 +60,36 @@ def describe_groups(groups: Tensor, boxes: Tensor, mass: Tensor) -> Tensor:
     return torch.cat([extent.log() + 3, offset, 10 * extent, weight.log() + 3, 5 * weight], dim=1)
 
 
+class Glance(nn.Module):
+    """What the page looks like around each atom, near and far: gutters, frames and blocks."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.near = nn.Sequential(*_convolution(3, 16, stride=2), *_convolution(16, 16))
+        self.far = nn.Sequential(
+            *_convolution(16, 32, stride=2),
+            *_convolution(32, 32, dilation=2),
+            *_convolution(32, 32, dilation=4),
+        )
+        self.out = nn.Linear(16 + 32, WIDTH)
+
+    def forward(self, picture: Tensor, spots: Tensor) -> Tensor:
+        near = self.near(picture[None])
+        seen = [
+            grid_sample(layer.float(), spots[None, None], align_corners=False)[0, :, 0].T
+            for layer in (near, self.far(near))
+        ]
+        return torch.as_tensor(self.out(torch.cat(seen, dim=1)))
+
+
+def _convolution(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> list[nn.Module]:
+    return [nn.Conv2d(inputs, outputs, 3, stride, dilation, dilation), nn.ReLU()]
+
+
 class GroupingNet(nn.Module):
     def __init__(self, node_features: int, edge_features: int) -> None:
         super().__init__()
+        self.glance = Glance()
         self.nodes = perceptron(node_features, WIDTH, WIDTH, dropout=0.1)
         self.edges = perceptron(edge_features, EDGE_WIDTH, EDGE_WIDTH)
         self.layers = nn.ModuleList(Exchange() for _ in range(ROUNDS * LAYERS_PER_ROUND))
@@ -86,9 +113,11 @@ class GroupingNet(nn.Module):
         edges: Tensor,
         pairs: Tensor,
         pair_features: Tensor,
+        picture: Tensor,
+        spots: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Return logits: of the kinds, of each round's edges `(rounds, N, K)`, and of the pairs."""
-        nodes, edges = self.nodes(nodes), self.edges(edges)
+        nodes, edges = self.nodes(nodes) + self.glance(picture, spots), self.edges(edges)
         near = []
         for turn in range(ROUNDS):
             for layer in self.layers[turn * LAYERS_PER_ROUND : (turn + 1) * LAYERS_PER_ROUND]:

@@ -8,9 +8,16 @@ import torch
 from torch import Tensor, nn
 
 from inklay.core.arrays import Floats
+from inklay.training.layouts.muon import Muon
+
+HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 
 # Wraps a long loop, given its label, to show progress.
 Progress = Callable[[range, str], Iterable[int]]
+
+
+def half_precision() -> torch.autocast:
+    return torch.autocast("cpu", enabled=HAS_BFLOAT16)
 
 
 def quietly(steps: range, _label: str) -> Iterable[int]:
@@ -32,14 +39,12 @@ def fit(
 
     Matrices are trained with Muon, which needs about half of Adam's steps on these small sets.
     """
-    matrices = [p for p in network.parameters() if p.ndim == 2 and min(p.shape) > 8]
-    rest = [p for p in network.parameters() if not (p.ndim == 2 and min(p.shape) > 8)]
-    optimisers = [
-        torch.optim.Muon(
-            matrices, weight_decay=schedule.weight_decay, adjust_lr_fn="match_rms_adamw"
-        ),
-        torch.optim.AdamW(rest, weight_decay=0, fused=True),
-    ]
+    matrices = [p for p in network.parameters() if _is_matrix(p)]
+    rest = [p for p in network.parameters() if not _is_matrix(p)]
+    optimisers: list[torch.optim.Optimizer] = [torch.optim.AdamW(rest, weight_decay=0, fused=True)]
+    if matrices:
+        precision = torch.bfloat16 if HAS_BFLOAT16 else torch.float32
+        optimisers.append(Muon(matrices, schedule.weight_decay, precision))
     network.train()
     for step in steps:
         rate = schedule.rate * min((step + 1) / 30, 1, 1.3 * (1 - step / schedule.steps))
@@ -51,6 +56,10 @@ def fit(
             optimiser.step()
             optimiser.zero_grad()
     network.eval()
+
+
+def _is_matrix(weight: Tensor) -> bool:
+    return weight.ndim == 2 and min(weight.shape) > 16
 
 
 def artist_weights(artists: Sequence[str]) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 
 from inklay.core import boxes as bx
 from inklay.core.arrays import Floats, Ints
+from inklay.layouts import sample
 from inklay.order.evidence import Evidence, neighbourhood
 
 RASTER = 128
@@ -48,11 +49,11 @@ def composed(source: Evidence, rng: Rng, layout: Floats | None = None) -> Eviden
     typeset = layout is None and rng.random() < 0.15
     count = int(np.clip(rng.lognormal(2.55, 0.45), 4, 44))
     boxes = _page(count, aspect, typeset, rng) if layout is None else layout
-    path = "plain" if typeset else rng.choice(_PATHS, p=(0.62, 0.1, 0.1, 0.12, 0.06))
+    path = "plain" if typeset else rng.choice(_PATHS, p=(0.74, 0.07, 0.08, 0.08, 0.03))
     boxes = boxes[_path(boxes, path, rng)]
     count = len(boxes)
 
-    picks = rng.integers(1, len(source.boxes), count)
+    picks = rng.integers(len(source.boxes) > 1, len(source.boxes), count)
     picks[0] = 0 if rng.random() < (0.5 if typeset else 0.95) else picks[0]
     own = source.boxes[picks]
     head = ((source.heads[picks] - np.tile(own[:, :2], 2)) / np.tile(bx.sizes(own), 2)).clip(0, 1)
@@ -80,7 +81,7 @@ def composed(source: Evidence, rng: Rng, layout: Floats | None = None) -> Eviden
         colours=source.colours[picks],
         numbers=numbers,
         marked=rng.random(count) < rng.choice([0.3, 0.95]),
-        lines=((arrows + arrows.T) > 0).astype(np.float32),
+        lines=np.sqrt(arrows + arrows.T) * rng.uniform(0.7, 1),
         arrows=arrows,
         gaps=gaps,
         contact=contact,
@@ -88,6 +89,13 @@ def composed(source: Evidence, rng: Rng, layout: Floats | None = None) -> Eviden
     )
 
 
+def generated_layouts(count: int, rng: Rng) -> list[Floats]:
+    """Return layouts from the `notes` model, which draws them in reading order."""
+    drawn = sample("notes", max(count, 1), seed=int(rng.integers(1 << 30)))
+    return [layout.boxes / (layout.size_wh * 2) for layout in drawn if len(layout) > 3]
+
+
+_TITLE_SPOTS = np.array([(0.5, 0.5), (0.5, 0.5), (0.5, 0.4), (0.5, 0), (0.9, 0), (0.5, 1)])
 _PATHS = ("plain", "snake", "ring", "walk", "scattered")
 _CUES = {"plain": (0.7, 0.15, 0.15), "other": (0.06, 0.4, 0.54)}
 
@@ -132,8 +140,9 @@ def _page(count: int, aspect: float, typeset: bool, rng: Rng) -> Floats:
     if typeset:
         inset[:, 2] += size[:, 2] * 0.6 * rng.random(count) * (rng.random(count) < 0.3)
     boxes = boxes + inset * (1, 1, -1, -1)
-    if not typeset and rng.random() < 0.12:  # the title stands in the middle
-        middle = np.linalg.norm(bx.centres(boxes) - 0.5, axis=1).argmin()
+    if not typeset and rng.random() < 0.16:  # the title stands elsewhere
+        spot = _TITLE_SPOTS[rng.integers(len(_TITLE_SPOTS))]
+        middle = np.linalg.norm(bx.centres(boxes) - spot, axis=1).argmin()
         boxes = np.vstack([boxes[middle], np.delete(boxes, middle, axis=0)])
     return np.asarray(boxes)
 
@@ -183,6 +192,6 @@ def _arrows(facing: Floats, followed: bool, rng: Rng) -> Floats:
     drawn = np.eye(count, k=1, dtype=bool) & (rng.random(facing.shape) < rng.uniform(0.4, 1))
     drawn = drawn * followed * (facing | (rng.random(facing.shape) < 0.3))
     drawn |= np.triu(facing, 1) & (rng.random(facing.shape) < rng.choice([0, 0, 0.04, 0.1]))
-    heads = drawn * rng.beta(2, 2.5, facing.shape)
+    heads = drawn * rng.beta(2, 3, facing.shape)
     turned = rng.random(facing.shape) < 0.5 * np.exp(-5 * heads)
     return np.asarray(heads * ~turned + (heads * turned).T)

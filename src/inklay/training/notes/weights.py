@@ -23,6 +23,6 @@ def export_note_model(
     return bytes(model.SerializeToString())
 
 
-def load_weights(network: nn.Module, file: Path) -> None:
+def load_weights(network: nn.Module, file: Path, prefix: str = "") -> None:
     stored = stored_weights(read_bytes(file))
-    network.load_state_dict({name: stored[name] for name in network.state_dict()})
+    network.load_state_dict({name: stored[prefix + name] for name in network.state_dict()})
