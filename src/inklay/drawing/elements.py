@@ -1,59 +1,31 @@
 """Making a plan true to a drawing: whole objects, whole diagrams, and none left out."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from msgspec.structs import replace
 
 from inklay.core.arrays import Floats, Ints, Mask
-from inklay.core.boxes import areas, bounds, distances, grown, intersections, row_order, sizes
-from inklay.core.outlines import owner_map
+from inklay.core.boxes import bounds, grown, row_order, sizes
 from inklay.core.plan import Connector, Element, Mark, Plan, as_box
-from inklay.drawing.bundles import dividers, drawn_bundles, joined
-from inklay.drawing.holders import NOBODY, boxes_by, holders, samples, to_nearest, voted
+from inklay.drawing.bundles import dividers
+from inklay.drawing.holders import boxes_by, holders
 from inklay.drawing.note import VectorNote
-from inklay.ink.masks import majority
+from inklay.drawing.regroup import regrouped
 from inklay.ink.ownership import ink_boxes, shapes_of
 
-MOSTLY = 0.5
-FEWEST_TURNS = 3  # once there and back is only a correction
-CAPTION_LINES = 4
-CAPTION_REACH = 0.8  # in the heights of its own lines
-FOOT = 0.12  # of the ink's height; only there does a drawing have a signature
 # A divider this much longer than its element is shortened to that element's side.
 LONGEST_KEPT_DIVIDER = 1.25
 DIVIDER_ROOM = 0.4  # in line heights
 
 
 def with_whole_objects(note: VectorNote, found: Plan, *, split_diagrams: bool) -> Plan:
-    """Return elements that were found in the pixels, regrouped so that no bundle is divided."""
-    bundle, count = drawn_bundles(note, split_diagrams=split_diagrams), len(found.elements)
-    holder = voted(note, found.elements, bundle)
-    places, item = samples(note)
-    owner = owner_map(found.elements, note.working_wh, note.to_working).take(places) - 1
-    item, owner = item[owner >= 0], owner[owner >= 0]
-    # Where a diagram takes most of an element, the rest of that element comes along.
-    taker, taken = majority(owner, holder[item], count)
-    follows = np.flatnonzero(taken > MOSTLY * np.bincount(owner, minlength=count))
-    holder = _merged(holder, count, zip(follows.tolist(), taker[follows].tolist(), strict=True))
-    shown = np.isin(bundle, bundle[note.on_page])
-    holder = to_nearest(note, holder, bundle, shown & ((holder < 0) | dividers(note)), count)
-    if not split_diagrams:
-        titles = [at for at, element in enumerate(found.elements) if element.role == "title"]
-        holder = _merged(holder, count, _captions(note, holder, titles))
-        holder = _merged(holder, count, _interlocked(note, holder))
-
-    # An element's role is that of the found one which gives it most of its ink.
-    source, share = majority(holder[item], owner, count)
-    pure = share > MOSTLY * np.bincount(holder[item], minlength=count)
-    _, top, _, bottom = bounds(note.boxes[holder >= 0])
-    elements = []
-    for at in np.unique(holder[holder >= 0]):
-        box, role = grown(bounds(note.boxes[holder == at]), 1), found.elements[source[at]].role
-        if not pure[at] or (role == "credit" and box[1] < bottom - FOOT * (bottom - top)):
-            role = "body"
-        elements.append(Element(as_box(box), objects=_ids(note, holder == at), role=role))
-    plan = replace(found, elements=tuple(elements), marks=(), connectors=())
+    """Return elements that were found in the pixels, regrouped to suit the objects."""
+    holder, roles = regrouped(note, found, split_diagrams=split_diagrams)
+    boxes = grown(boxes_by(note.boxes[holder >= 0], holder[holder >= 0]), 1)
+    elements = tuple(
+        Element(as_box(box), objects=_ids(note, holder == at), role=role)
+        for at, (box, role) in enumerate(zip(boxes, roles, strict=True))
+    )
+    plan = replace(found, elements=elements, marks=(), connectors=())
     return _redrawn(note, plan, holders(note, plan), keep_boxes=False)
 
 
@@ -70,39 +42,6 @@ def whole_page(note: VectorNote) -> Plan:
     box = as_box((0, 0, *note.size_wh))
     element = Element(box, objects=tuple(item.id for item in note.items), target=box)
     return Plan(*note.size_wh, (element,), canvas=note.size_wh)
-
-
-def _captions(note: VectorNote, holder: Ints, titles: list[int]) -> list[tuple[int, int]]:
-    """Return each element that is a few typed lines with a figure that it stands right beside."""
-    is_text = np.array([item.kind == "text" for item in note.items])
-    figures = np.flatnonzero((holder >= 0) & ~is_text & ~dividers(note))
-    pairs = []
-    for name in np.setdiff1d(holder[holder >= 0], [*titles, *holder[figures]]):
-        lines = [line for at in np.flatnonzero(holder == name) for line in note.items[at].lines]
-        if len(figures) and 0 < len(lines) <= CAPTION_LINES:
-            box = bounds(note.boxes[holder == name])
-            apart = distances(box, note.boxes[figures])
-            if apart.min() < CAPTION_REACH * sizes(box)[1] / len(lines):
-                pairs.append((int(name), int(holder[figures[apart.argmin()]])))
-    return pairs
-
-
-def _interlocked(note: VectorNote, holder: Ints) -> list[tuple[int, int]]:
-    """Return the elements that lie mostly in one another, or that were written by turns."""
-    body = (holder >= 0) & ~dividers(note)
-    names, made = np.unique(holder[body], return_inverse=True)
-    boxes = grown(boxes_by(note.boxes[body], made), 1)
-    together = intersections(boxes[:, None], boxes) > MOSTLY * areas(boxes)
-    written = made[note.is_pen[body]]
-    turns = np.zeros(together.shape, int)
-    np.add.at(turns, (written[:-1], written[1:]), 1)
-    near = distances(boxes[:, None], boxes) * note.to_working[0] < note.line_height
-    together |= near & (turns + turns.T >= FEWEST_TURNS)
-    return [(first, second) for first, second in names[np.argwhere(together)].tolist()]
-
-
-def _merged(holder: Ints, count: int, pairs: Iterable[tuple[int, int]]) -> Ints:
-    return np.asarray(np.append(joined(count, pairs), NOBODY)[holder])
 
 
 def _redrawn(note: VectorNote, plan: Plan, holder: Ints, *, keep_boxes: bool) -> Plan:

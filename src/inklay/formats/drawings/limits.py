@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from lxml import etree
 
 from inklay.core.errors import InputError
@@ -35,7 +36,8 @@ class RefusedError(Exception):
 def reading(name: str) -> Iterator[None]:
     """Turn whatever a malformed file raises into a one-line `InputError`."""
     try:
-        yield
+        with np.errstate(all="ignore"):  # what is not finite is refused by its value
+            yield
     except RefusedError as error:
         raise InputError(f"{name}: {error}") from error
     except RecursionError as error:
@@ -56,8 +58,8 @@ def check_count(count: float, limit: int = MAX_OBJECTS, things: str = "objects")
         raise RefusedError(f"over the limit of {limit:,} {things}; split the drawing")
 
 
-def check_unpacked(size: int, limit: int = MAX_UNPACKED_BYTES) -> None:
-    if size > limit:
+def check_unpacked(size: int, limit: int | None = None) -> None:
+    if size > (limit := limit or MAX_UNPACKED_BYTES):
         raise RefusedError(f"unpacks to more than the limit of {limit >> 20} MB; split it")
 
 

@@ -4,7 +4,7 @@ import copy
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from inklay.core.boxes import areas, grown, intersections, sizes
 from inklay.core.drawing import STILL, Colour, Content, Drawing, DrawingFile, Edit, Item, unique_ids
 from inklay.formats.drawings import markup
 from inklay.formats.drawings.fonts import FALLBACK_FONTS
-from inklay.formats.drawings.limits import Node, check_count, encode_xml
+from inklay.formats.drawings.limits import MAX_OBJECTS, Node, check_count, encode_xml
 from inklay.formats.drawings.svg_geometry import ACROSS, DOWN, Geometry, Place
 from inklay.formats.drawings.svg_paths import parse_length, parse_numbers
 from inklay.formats.drawings.svg_safety import (
@@ -26,7 +26,7 @@ from inklay.formats.drawings.svg_safety import (
     references,
 )
 
-WHOLE_PAGE = 0.97  # of its area
+WHOLE_PAGE = 0.85  # of its area
 WRAPPER_SHARE = 0.9  # a group with this much of the drawing in it only wraps the objects
 _INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 _OBJECTS = (*DRAWN, "foreignObject")
@@ -58,7 +58,9 @@ class SvgDrawing(Drawing):
 
     @cached_property
     def _all_objects(self) -> list[_Object]:
-        return list(self._found(self.root, self._geometry.inside(self.root, Place())))
+        found = self._found(self.root, self._geometry.inside(self.root, Place()))
+        check_count(len(objects := list(islice(found, MAX_OBJECTS + 1))))
+        return objects
 
     @cached_property
     def _backdrops(self) -> list[_Object]:
@@ -111,7 +113,6 @@ class SvgDrawing(Drawing):
         return plain and self._covers_page(Content([found.item]).bounds)
 
     def _read(self) -> Content:
-        check_count(len(self._objects))
         ids = unique_ids(found.node.get("id", "") for found in self._objects)
         items = [o.item._replace(id=name) for o, name in zip(self._objects, ids, strict=True)]
         if not any(item.lines for item in items):  # any lettering is drawn with paths
@@ -204,9 +205,10 @@ class SvgDrawing(Drawing):
         for side, length in zip(("width", "height"), sizes(area), strict=True):
             if parse_length(root.get(side)):
                 root.set(side, f"{length * self.pixels_per_unit:.8g}")
-        stretch = sizes(area) / sizes(self.area)
         for found in self._backdrops:
-            self._transform(twin[found.node], found, stretch, area[:2] - stretch * self.area[:2])
+            box = Content([found.item]).bounds
+            stretch = sizes(area) / sizes(box)
+            self._transform(twin[found.node], found, stretch, area[:2] - stretch * box[:2])
         for layer in {n for found in self._objects for n in found.node.iterancestors()} - {
             self.root
         }:
@@ -235,6 +237,8 @@ class SvgFile(DrawingFile):
     suffixes = (".svg",)
 
     def __init__(self, root: Node) -> None:
+        tops = root.xpath("count(*) + count(*[@*[local-name()='groupmode']]/*)")
+        check_count(tops)
         check_references(root)
         self.pages = [SvgDrawing(root)]
 

@@ -24,7 +24,7 @@ from inklay.core.drawing import (
     corners_of,
 )
 from inklay.formats.drawings import markup
-from inklay.formats.drawings.fonts import NARROW, is_monospaced
+from inklay.formats.drawings.fonts import NARROW
 from inklay.formats.drawings.limits import Node, RefusedError
 from inklay.formats.drawings.markup import hex_colour, numbers, parse_colour, tag
 from inklay.formats.drawings.typeset import Paragraph
@@ -41,7 +41,8 @@ _DASHES = {"dash": (6, 3), "dot": (0.5, 3), "dashdot": (6, 3, 0.5, 3)}  # in lin
 _PENS = {"blue": "#3333cc", "lightblue": "#00c0ff", "lightgreen": "#00ff00", "orange": "#ff8000"}
 _PAPERS = {"blue": "#a0e8ff", "pink": "#ffc0d4", "green": "#80ffc0", "orange": "#ffc080"}
 _PAPERS |= {"yellow": "#ffff80"}
-_WIDE_FONTS = ("sans", "sans bold", "serif", "dejavu", "verdana", "noto")
+# Any other font is taken to be as wide as the one that stands in for it where it is missing.
+_NARROW_FONTS = ("arial", "helvetica", "times", "liberation s")
 
 
 class Sheet(Drawing):
@@ -140,8 +141,8 @@ def _colour(node: Node) -> str:
 def _paragraph(node: Node) -> Paragraph:
     font, size = node.get("font", "Sans"), float(node.get("size", 12))
     text = unquote(node.get("text", "")) if node.tag == "link" else node.text or ""
-    wide = font.lower().startswith(_WIDE_FONTS) or is_monospaced(font)
-    stretch = (1 if wide else NARROW) * (1.12 if "Bold" in font else 1)
+    narrow = font.lower().startswith(_NARROW_FONTS)
+    stretch = (NARROW if narrow else 1) * (1.12 if "Bold" in font else 1)
     left, top = float(node.get("x")), float(node.get("y"))
     return Paragraph(text, font, size, left, top, LEADING * size, stretch)
 
