@@ -56,7 +56,7 @@ def test_a_split_keeps_the_words_with_their_ink(bench, plan, edit):
     split = bench.apply(plan, edit)
     assert headings(split) == [*HEADINGS[:3], "", *HEADINGS[3:]]
     assert split.elements[2].text == plan.elements[2].text
-    assert split.elements[2].box[2] < 1365 < split.elements[3].box[0]
+    assert split.boxes[[2, 3], [2, 0]] == pytest.approx([1365, 1365], abs=12)
 
 
 def test_a_correction_follows_its_line_through_a_split(bench, demo):

@@ -25,7 +25,8 @@ SENDING = """([kind, name, content]) => {
   const data = new DataTransfer();
   data.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
   dispatchEvent(kind === "drop"
-    ? new DragEvent(kind, { dataTransfer: data }) : new ClipboardEvent(kind, { clipboardData: data }));
+    ? new DragEvent(kind, { dataTransfer: data })
+    : new ClipboardEvent(kind, { clipboardData: data }));
 }"""
 expect.set_options(timeout=30_000)
 
@@ -147,7 +148,7 @@ def test_marks_title_removal_and_detail(tab):
 
 
 def test_ordering_by_strip_clicks_and_keys(tab):
-    tab.stroke([tab.middle(".thumb >> nth=7"), tab.box(".thumb >> nth=1")[:2] + (4, 30)])
+    tab.stroke([tab.middle(".thumb >> nth=7"), tab.box(".thumb >> nth=1")[:2] + np.array((4, 30))])
     assert tab.headings == [HEADINGS[0], HEADINGS[7], *HEADINGS[1:7]]
     tab.button("Order").button("Let inklay order it all")
     assert tab.page.locator(".thumb.settled").count() == 0
@@ -198,8 +199,9 @@ def test_choosing_a_layout(tab):
 
 
 def test_pinning_and_resizing_give_the_page_that_tidy_gives(tab, demo, tmp_path):
-    mix = f"#page .piece[data-id='{tab.page.locator('.thumb').nth(2).get_attribute('data-id')}'] .reach"
-    spot = tab.middle("#page .sheet") + (30, 20)
+    name = tab.page.locator(".thumb").nth(2).get_attribute("data-id")
+    mix = f"#page .piece[data-id='{name}'] .reach"
+    spot = tab.middle("#page .sheet") + np.array((30, 20))
     tab.stroke([tab.middle(mix), spot])
     assert tab.middle(mix) == pytest.approx(spot, abs=2)
     width, handle = tab.box(mix)[2], tab.middle("#page .handle")
@@ -248,7 +250,7 @@ def test_zoom_pan_and_theme(tab):
     tab.page.keyboard.down("Space")
     tab.stroke([(300, 300), (340, 330)])
     tab.page.keyboard.up("Space")
-    assert tab.box("#note image")[:2] == pytest.approx(zoomed[:2] + (40, 30), abs=1)
+    assert tab.box("#note image")[:2] == pytest.approx(zoomed[:2] + np.array((40, 30)), abs=1)
     tab.keys("0")
     assert tab.box("#note image") == pytest.approx(fitted, abs=1)
     assert tab.headings == HEADINGS
@@ -269,7 +271,7 @@ def test_fingers_on_a_tablet(new_browser, server, demo_plan_file):
 
     touch(*tab.on_screen(BAKE, (400, 900), WAIT)[:, None])
     expect(tab.page.locator(".thumb")).to_have_count(7)
-    start, end = tab.middle(".thumb >> nth=1"), tab.middle(".thumb >> nth=2") + (20, 0)
+    start, end = tab.middle(".thumb >> nth=1"), tab.middle(".thumb >> nth=2") + np.array((20, 0))
     touch([start], [(start + end) / 2], [end])
     expect(tab.page.locator(".thumb").nth(1)).to_have_accessible_name(re.compile("Mix"))
     width = tab.box("#note image")[2]

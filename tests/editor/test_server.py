@@ -89,7 +89,8 @@ def test_a_bad_upload_is_named_with_its_cause(ask, data, said):
         b"{",
         b'{"edit": {"type": "Merge", "elements": [-1]}}',
         b'{"plan": {"format": "inklay-plan", "version": 1}}',
-        b'{"plan": {"format": "inklay-plan", "version": 1, "width": 9, "height": 9, "elements": []}}',
+        b'{"plan": {"format": "inklay-plan", "version": 1, "width": 9, "height": 9, '
+        b'"elements": []}}',
     ],
 )
 def test_a_request_that_makes_no_sense_gets_a_message(ask, body):

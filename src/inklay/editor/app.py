@@ -24,7 +24,6 @@ MAX_UPLOAD_BYTES = 200 << 20
 LONGEST_NAME = 200
 STATIC = Path(__file__).parent / "static"
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-STATUSES = {UnknownNoteError: 410, BlankPageError: 409}
 
 Fields = TypeVar("Fields", bound=Struct)
 
@@ -134,9 +133,14 @@ def add_note(shelf: Notes, data: Annotated[bytes, Depends(_upload)], name: str =
 @routes.post(PAGE + "/stages/{number}")
 def stage(shelf: Notes, key: str, page: int, number: int) -> Response:
     with shelf.lock:
-        for work in list(shelf.viewer(key, page).bench.stages.values())[: number + 1]:
-            work()
-    return _json({})
+        try:
+            for work in list(shelf.viewer(key, page).bench.stages.values())[: number + 1]:
+                work()
+        except BlankPageError:
+            if shelf.document(key).page_count == 1:
+                raise
+            return _json({"blank": True})
+    return _json({"blank": False})
 
 
 @routes.post(PAGE + "/view")
@@ -224,5 +228,4 @@ def _json(value: Any, status: int = 200) -> Response:
 
 
 def _explained(_: Request, error: Exception) -> Response:
-    statuses = (status for kind, status in STATUSES.items() if isinstance(error, kind))
-    return _json({"detail": str(error)}, next(statuses, 422))
+    return _json({"detail": str(error)}, 410 if isinstance(error, UnknownNoteError) else 422)

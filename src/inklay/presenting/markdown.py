@@ -11,7 +11,7 @@ from inklay.formats.raster import encode_picture
 from inklay.presenting.deck import Deck, Piece
 
 _BULLET = re.compile(r"^(?:[•·▪◦]\s*|[-–*]\s+|[-–](?=[^\W\d]))")
-_ANY_BULLET = re.compile(r"^[•·▪◦*–-]\s*")
+_ANY_BULLET = re.compile(r"^[•·▪◦*–-](?![*–-])\s*")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 
 

@@ -3,14 +3,13 @@
 import { $ } from "./dom.js";
 
 const RETRY_MS = 1500;
-const [FORBIDDEN, BLANK, GONE] = [403, 409, 410];
+const [FORBIDDEN, GONE] = [403, 410];
 
 /** Something that the user can be told as it is. */
 export class Refusal extends Error {
   constructor(message, status) {
     super(message);
     this.status = status;
-    this.blank = status === BLANK;
   }
 }
 

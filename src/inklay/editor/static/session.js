@@ -132,22 +132,15 @@ class Session extends EventTarget {
 
   async #turn(note, wanted) {
     const page = Math.max(0, Math.min(note.pages - 1, wanted));
-    let [view, work, claim] = [null, undefined, undefined];
-    try {
-      for (const [number, name] of note.stages.entries()) {
-        progress(name, (number + 0.5) / note.stages.length);
-        await ask(note, `${page}/stages/${number}`);
-      }
-    } catch (error) {
-      if (!error.blank || note.pages === 1) throw error;
-      work = null;
+    let blank = false;
+    for (const [number, name] of note.stages.entries()) {
+      progress(name, (number + 0.5) / note.stages.length);
+      blank ||= (await (await ask(note, `${page}/stages/${number}`)).json()).blank;
     }
     // Only now, so that what another tab did in the meantime is read.
-    claim = this.#claim?.key === note.key ? this.#claim : await this.#claimed(note.key);
-    if (work !== null) {
-      work = await store.keptWork(note.key, page);
-      view = await (await ask(note, `${page}/view`, { plan: work && JSON.parse(work.plan) })).json();
-    }
+    const claim = this.#claim?.key === note.key ? this.#claim : await this.#claimed(note.key);
+    const work = await store.keptWork(note.key, page);
+    const view = blank ? null : await (await ask(note, `${page}/view`, { plan: work && JSON.parse(work.plan) })).json();
     if (claim.lost) return this.emit("displaced", { note, page });
     if (claim !== this.#claim) this.#claim?.release();
     this.#claim = claim;
