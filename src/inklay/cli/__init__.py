@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from inklay.cli import edit, layouts, present, tidy
+from inklay.cli import edit, layouts, notes, present, tidy
 from inklay.cli.console import say
 from inklay.core.errors import InklayError
 
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 for command in (tidy.demo, tidy.tidy, tidy.read, edit.edit, present.present, present.outline):
     app.command()(command)
+app.add_typer(notes.app, name="notes")
 app.add_typer(layouts.app, name="layouts")
 
 

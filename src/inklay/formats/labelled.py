@@ -1,5 +1,6 @@
 """A folder of labelled notes: pictures, a plan for each, and optionally `sources.json`."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,16 +35,20 @@ class LabelledNote:
         return page
 
 
-def load_labelled(folder: StrPath, split: str = "all") -> list[LabelledNote]:
+def load_labelled(
+    folder: StrPath, split: str = "all", skipped: Collection[str] = ()
+) -> list[LabelledNote]:
     """Return the notes of a split. Without `sources.json`, every note is in every split.
 
     Pictures and plans lie in `images/` and `labels/`, or side by side. `NAME.json` goes with
-    `NAME.EXT`, and `NAME-2.json` with its second page.
+    `NAME.EXT`, and `NAME-2.json` with its second page. The artists in `skipped` are left out.
     """
     root = Path(folder)
     images, labels = (root / n if (root / n).is_dir() else root for n in ("images", "labels"))
     files = {f.stem: f for f in sorted(images.glob("*")) if f.suffix.lower() in NOTE_SUFFIXES}
     sources = _sources(root / "sources.json")
+    if unknown := set(skipped) - {source.artist for source in sources.values()}:
+        raise InputError(f"{root}: sources.json has no artist {min(unknown)!r}; check the name")
     notes = []
     for label in sorted(labels.glob("*.json")):
         stem, _, number = label.stem.rpartition("-")
@@ -52,7 +57,9 @@ def load_labelled(folder: StrPath, split: str = "all") -> list[LabelledNote]:
         if stem not in files or not number.isdecimal():
             continue
         source = sources.get(stem, _Source(stem, split="train" if sources else split))
-        if split in ("all", source.split) and (plan := load_plan(label)).elements:
+        if split not in ("all", source.split) or source.artist in skipped:
+            continue
+        if (plan := load_plan(label)).elements or "cells" in plan.meta:
             page = int(number) - 1
             notes.append(
                 LabelledNote(label.stem, files[stem], page, plan, source.artist, source.split)

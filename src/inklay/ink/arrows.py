@@ -27,17 +27,17 @@ class Link:
     end: int
     chance: float  # that it is an arrow, and no divider or frame
     head: float  # from 0, where both ends look alike, to 1 for a plain head at `end`
-    spot: tuple[int, int]  # the row and column of one of its pixels
+    pixels: tuple[Ints, Ints]  # rows and columns
 
     @property
     def is_arrow(self) -> bool:
         return self.chance > 0.45 and self.head > 0.25
 
 
-def find_links(note: Note, owners: Ints) -> list[Link]:
-    """Return the links among the ink that no element owns; `owners` counts elements from 1."""
+def find_links(note: Note, owners: Ints, among: Mask | None = None) -> list[Link]:
+    """Return the links `among` the ink that no element owns; `owners` counts elements from 1."""
     strokes = note.strokes
-    free = (owners == 0) & (strokes.labels > 0)
+    free = (owners == 0 if among is None else among) & (strokes.labels > 0)
     if not free.any():
         return []
     short = sizes(strokes.boxes).max(axis=1) < LONGEST_CLIPPED
@@ -51,13 +51,12 @@ def find_links(note: Note, owners: Ints) -> list[Link]:
         left, top, right, bottom = lines.boxes[label]
         window = np.s_[top:bottom, left:right]
         body = lines.labels[window] == label
-        spot = np.argwhere(body & free[window])[0] + (top, left)
-        if link := _link(body, body & drawn[window], np.array([left, top]), owners, spot):
+        if link := _link(body, body & drawn[window], np.array([left, top]), owners):
             links.append(link)
     return links
 
 
-def _link(body: Mask, ink: Mask, corner: Ints, owners: Ints, spot: Ints) -> Link | None:
+def _link(body: Mask, ink: Mask, corner: Ints, owners: Ints) -> Link | None:
     """Judge one line. The weights are rounded from a logistic fit to the train split's arrows."""
     points = np.argwhere(ink)[:, ::-1]
     along = _distance_along(body, points)
@@ -73,11 +72,16 @@ def _link(body: Mask, ink: Mask, corner: Ints, owners: Ints, spot: Ints) -> Link
     # An arrow leads away from one element and up to the other, where a divider runs along them.
     progress = min(left - leaves, comes - came) / length
     pieces = len(Components.of(ink).areas) - 1
-    odds = 0.6 * min(abs(tip.bulk - tail.bulk), 3) + 2.2 * progress + 0.9 * np.log(len(points) / length)
+    odds = (
+        0.6 * min(abs(tip.bulk - tail.bulk), 3)
+        + 2.2 * progress
+        + 0.9 * np.log(len(points) / length)
+    )
     odds -= 0.6 * np.log(leaves + came + 5) + 0.45 * np.log(pieces) + 0.3 * np.log(length) + 0.1
     start, end = (tail, tip) if forward > 0 else (tip, tail)
+    columns, rows = (points + corner).T
     head = float(np.tanh(abs(forward) / 2))
-    return Link(start.owner - 1, end.owner - 1, float(sigmoid(odds)), head, tuple(spot))
+    return Link(start.owner - 1, end.owner - 1, float(sigmoid(odds)), head, (rows, columns))
 
 
 def _distances(owners: Ints, owner: int, points: Floats) -> Floats:

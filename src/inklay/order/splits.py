@@ -114,7 +114,7 @@ class Splitter:
 def cut_readings(
     evidence: Evidence, start: int, score: Callable[[Floats], Floats], rng: np.random.Generator
 ) -> Ints:
-    """Return orders that begin at `start` and cut the rest, `(S, N)`. The first takes no chances."""
+    """Return orders that begin at `start` and cut the rest, `(S, N)`. The first is greedy."""
     splitter, count = Splitter.of(evidence), len(evidence.boxes)
     scored: dict[bytes, tuple[Mask, Floats]] = {}
     readings = []

@@ -61,7 +61,7 @@ def with_page_facts(note: Note, plan: Plan) -> Plan:
 
 
 def _kinds(clusters: Components, links: list[Link]) -> list[MarkKind]:
-    arrows = {clusters.labels[link.spot] for link in links}
+    arrows = {label for link in links for label in np.unique(clusters.labels[link.pixels])}
     spans = (sizes(clusters.boxes) / clusters.labels.shape[::-1]).min(axis=1)
     return [
         "arrow" if label in arrows else "border" if spans[label] > BORDER_SHARE else "divider"

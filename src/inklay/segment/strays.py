@@ -11,7 +11,7 @@ from inklay.ink.masks import spread
 from inklay.ink.note import Note
 from inklay.ink.ownership import claimed_ink, ink_boxes
 from inklay.segment.elements import plan_of, with_page_facts
-from inklay.segment.grouping import mark_chances
+from inklay.segment.marks import mark_chances
 
 # In working pixels.
 FRINGE = 4  # ink this near an outline's ink is the rest of the same stroke
@@ -40,7 +40,7 @@ def settle_strays(note: Note, plan: Plan, options: ReadOptions, *, keep_marks: b
         owners[strays] = spread(claimed * (claimed <= count))[0][strays]
         if not keep_marks:
             atom = note.atoms.labels
-            is_mark = np.append(False, mark_chances(note, options) > LIKELY_MARK)
+            is_mark = np.append(False, mark_chances(note, options.model) > LIKELY_MARK)
             loose = np.bincount(atom[strays], minlength=len(is_mark))
             is_mark &= loose > 0.3 * np.bincount(atom.ravel(), minlength=len(is_mark))
             owners[is_mark[atom] & (claimed == 0)] = 0

@@ -3,37 +3,30 @@
 from collections.abc import Sequence
 from itertools import product
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from inklay.core.arrays import Floats
 from inklay.training.notes.grid_data import GridNote, augmented, encoded
 from inklay.training.notes.grid_encoder import GridEncoder
 from inklay.training.notes.grid_net import GridNet
-from inklay.training.notes.loop import Progress, Schedule, fit, quietly
+from inklay.training.notes.lessons import Lessons
+from inklay.training.notes.loop import Schedule
 from inklay.training.notes.weights import export_note_model
 
-BATCH = 32
+EXAMPLES, STEPS, BATCH = 1500, 150, 32
 GLOBAL_WEIGHT, LOCAL_WEIGHT = 0.5, 1.0  # the paper's α and β
 
 
 def grid_examples(
-    notes: Sequence[GridNote],
-    chances: Floats,
-    count: int,
-    encoder: GridEncoder,
-    rng: np.random.Generator,
+    notes: Sequence[GridNote], encoder: GridEncoder, lessons: Lessons
 ) -> list[Tensor]:
-    """Encode `count` augmented notes once, so that no step has to run the encoder."""
-    drawn = rng.choice(len(notes), count, p=chances)
-    examples = [encoded(augmented(notes[index], rng), encoder) for index in drawn]
+    """Encode the augmented notes once, so that no step has to run the encoder."""
+    drawn = lessons.drawn(notes, EXAMPLES, "Encoding notes")
+    examples = [encoded(augmented(note, lessons.rng), encoder) for note in drawn]
     return [torch.stack(part) for part in zip(*examples, strict=True)]
 
 
-def train_grid(
-    examples: list[Tensor], schedule: Schedule, ablation: str = "", progress: Progress = quietly
-) -> GridNet:
+def train_grid(examples: list[Tensor], lessons: Lessons, name: str, ablation: str) -> GridNet:
     network = GridNet(examples[0].shape[1], examples[1].shape[1], ablation)
     targets = _region_targets() * (ablation != "no-regulariser")
 
@@ -47,7 +40,7 @@ def train_grid(
         wanted = torch.einsum("bgr,bgsf,rsftc->bgtc", regions, taken, targets)
         return (GLOBAL_WEIGHT * overall - LOCAL_WEIGHT * (wanted * local_chances).sum()) / BATCH
 
-    fit(network, loss, schedule, progress(range(schedule.steps), "Learning the paper's grid"))
+    lessons.fit(network, name, loss, Schedule(STEPS, rate=3e-3, batch=1))
     return network
 
 

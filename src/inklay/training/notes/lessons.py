@@ -9,6 +9,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from inklay.core.arrays import Floats
+from inklay.core.errors import InputError
 from inklay.formats.labelled import LabelledNote
 from inklay.ink.note import Note
 from inklay.models.notes import network_file
@@ -30,6 +31,13 @@ class Lessons:
     @property
     def chances(self) -> Floats:
         return artist_weights([labelled.artist for labelled in self.notes])
+
+    def with_elements(self) -> "Lessons":
+        """Leave out the notes that have only an order of cells, or next to nothing to order."""
+        notes = [n for n in self.notes if sum(e.role != "credit" for e in n.plan.elements) > 1]
+        if not notes:
+            raise InputError("no plan has two elements or more; save some from `inklay edit`")
+        return replace(self, notes=notes)
 
     def amount(self, full: int) -> int:
         return max(round(full * self.effort * (TUNING_EFFORT if self.tuning else 1)), 2)

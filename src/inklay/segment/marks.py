@@ -1,0 +1,100 @@
+"""Which ink is a mark between elements. Leaving out content is far worse than keeping a mark, so
+the network's word is not enough: the ink must also have the shape of a divider or an arrow.
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+from inklay.core.arrays import Floats, Ints, Mask
+from inklay.core.boxes import sizes
+from inklay.ink.arrows import DASH_GAP, find_links
+from inklay.ink.masks import Components, dilated, majority, opened
+from inklay.ink.note import Note
+from inklay.segment.judge import judge
+
+MAYBE_DIVIDER, LIKELY_DIVIDER = 0.3, 0.5
+SHORTEST_DIVIDER = 4  # in line heights
+THICKEST_LINE = 22  # in working pixels
+# An arrow that stands free is known by its shape; one that touches other ink needs the network.
+FREE_ARROW, TOUCHING_ARROW = 0.02, 0.4
+WIDEST_SPRAWL = 2.6  # a stroke's length over its extent: 1 for a line, about 2 with a head
+
+
+def mark_chances(note: Note, model: Path | None) -> Floats:
+    """Return each atom's chance of being an arrow, a divider or a border. Words never are.
+
+    The pieces of one long stroke sway each other, so that it is not left out in patches.
+    """
+    graph, verdict = judge(note, model)
+    drawn = note.atoms.line < 0
+    chance = verdict.chance("mark") * drawn
+    kin = verdict.near * drawn[graph.neighbours] * np.sqrt(graph.mass)[graph.neighbours]
+    own = 2 * np.sqrt(graph.mass)
+    swayed = (own * chance + (kin * chance[graph.neighbours]).sum(axis=1)) / (own + kin.sum(axis=1))
+    return np.asarray(swayed * drawn)
+
+
+def find_dividers(note: Note, chance: Floats) -> Mask:
+    """Return the atoms of long, thin, solid or dashed lines that the network takes for marks."""
+    maybe = chance > MAYBE_DIVIDER
+    if not maybe.any():
+        return maybe
+    labels = note.atoms.labels[::2, ::2]
+    inked = np.append(False, maybe).take(labels)
+    body = dilated(inked, DASH_GAP // 2 + 1)
+    lines = Components.of(body)
+    side = THICKEST_LINE // 2 + DASH_GAP + 2
+    line, atom = lines.labels[inked], labels[inked] - 1
+    likely = np.bincount(line, chance[atom] - LIKELY_DIVIDER, len(lines.areas)) > 0
+    long = 2 * sizes(lines.boxes).max(axis=1) > SHORTEST_DIVIDER * note.line_height
+    thin = lines.count(opened(body, side, side)) < 0.15 * lines.areas
+    home, tally = majority(atom, line, len(chance))
+    return _whole_strokes(note, (likely & long & thin)[home] & (tally > 0))
+
+
+def find_arrows(note: Note, chance: Floats, element: Ints) -> Mask:
+    """Return the atoms of arrows from one element to another; `element` is each atom's."""
+    atoms = note.atoms
+    maybe = (chance > TOUCHING_ARROW) | (_free_lines(note) & (chance > FREE_ARROW))
+    maybe &= element >= 0
+    found = np.zeros(len(atoms), bool)
+    if not maybe.any():
+        return found
+    owners = np.append(0, (element + 1) * ~maybe).astype(np.int32).take(atoms.labels)
+    for link in find_links(note, owners, np.append(False, maybe).take(atoms.labels)):
+        held = np.unique(atoms.labels[link.pixels]) - 1
+        if link.is_arrow or (link.chance > 0.3 and chance[held].mean() > 0.5):
+            found[held[maybe[held]]] = True
+    return found
+
+
+def _stroke_shares(note: Note, chosen: Mask) -> tuple[Ints, Floats]:
+    """Return each atom's connected stroke, and the share of each stroke in `chosen` atoms."""
+    strokes = note.strokes
+    flat = np.flatnonzero(note.atoms.strokes & (note.atoms.labels > 0))
+    stroke, atom = strokes.labels.take(flat), note.atoms.labels.take(flat) - 1
+    shares = np.bincount(stroke, chosen[atom], len(strokes.areas)) / strokes.areas.clip(min=1)
+    return majority(atom, stroke, len(chosen))[0], shares
+
+
+def _whole_strokes(note: Note, chosen: Mask) -> Mask:
+    """Add the rest of each stroke that is nearly all chosen."""
+    if not chosen.any():
+        return chosen
+    stroke, shares = _stroke_shares(note, chosen)
+    return np.asarray(chosen | ((shares[stroke] > 0.7) & (stroke > 0) & (note.atoms.line < 0)))
+
+
+def _free_lines(note: Note) -> Mask:
+    """Return the atoms of strokes that are one open line on bare paper, with at most a head."""
+    strokes, drawn = note.strokes, note.atoms.line < 0
+    stroke, shares = _stroke_shares(note, drawn)
+    inside = strokes.labels > 0
+    rim = strokes.count(inside & dilated(~inside, 1))
+    on_fill = strokes.count(inside & dilated(note.ink.mask & ~dilated(inside, 3), 5))
+    extent = np.linalg.norm(sizes(strokes.boxes), axis=1)
+    # Both sides of a line are rim, and a slanting side is more than a pixel deep.
+    line = (rim / 2.5 < WIDEST_SPRAWL * extent) & (extent > 0.6 * note.line_height)
+    free = line & (shares > 0.95) & (on_fill < 0.2 * strokes.areas)
+    return np.asarray(free[stroke] & (stroke > 0) & drawn)
