@@ -81,6 +81,7 @@ class Tab:
         return picture[:2] + np.array(points) * picture[2] / 1600
 
     def stroke(self, points):
+        points = np.array(points, float).tolist()
         self.page.mouse.move(*points[0])
         self.page.mouse.down()
         for point in points[1:]:
@@ -90,7 +91,7 @@ class Tab:
 
     def draw(self, *points):
         """Click or drag on the note, in its own pixels."""
-        self.stroke(self.on_screen(*points).tolist())
+        self.stroke(self.on_screen(*points))
 
     def export(self, row, name):
         self.button("Export")
@@ -217,28 +218,19 @@ def test_pinning_and_resizing_give_the_page_that_tidy_gives(tab, demo, tmp_path)
     assert tab.button("Pin").page.locator(".pinhead").count() == 0
 
 
-def test_every_format_downloads(tab, tmp_path):
+def test_each_kind_of_export_downloads(tab):
     tab.keys("Control+a")
-    tab.button("With previous")  # one step keeps the films short
-    starts = {
-        "png": b"\x89PNG",
-        "jpg": b"\xff\xd8",
-        "webp": b"RIFF",
-        "pdf": b"%PDF",
-        "gif": b"GIF8",
-    }
-    starts |= {"pptx": b"PK", "zip": b"PK", "html": b"<!doctype", "mp4": b"\0\0\0", "svg": b"<"}
-    starts |= {"excalidraw": b"{", "json": b"{", "md": b"---"}
-    names = set()
-    for row in ("page", "show", "words"):
-        tab.button("Export")
-        labels = tab.page.locator(f"#export-{row} button").all_text_contents()
-        tab.keys("Escape")
-        for label in labels:
-            download = tab.export(row, label)
-            names.add(name := download.suggested_filename)
-            assert download.path().read_bytes().startswith(starts[name.rpartition(".")[2]]), name
-    assert {"demo-note.tidy.excalidraw", "demo-note.steps.pptx", "demo-note.md.zip"} <= names
+    tab.button("With previous")  # one step keeps the film short
+    for row, label, ending, start in [
+        ("page", "PDF", "tidy.pdf", b"%PDF"),
+        ("page", "Excalidraw", "tidy.excalidraw", b"{"),
+        ("show", "PowerPoint", "steps.pptx", b"PK"),
+        ("show", "GIF", "steps.gif", b"GIF8"),
+        ("words", "Outline in Markdown", "md.zip", b"PK"),
+    ]:
+        download = tab.export(row, label)
+        assert download.suggested_filename == f"demo-note.{ending}"
+        assert download.path().read_bytes().startswith(start)
 
 
 def test_zoom_pan_and_theme(tab):

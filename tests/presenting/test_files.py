@@ -71,7 +71,9 @@ def test_tidying_to_a4_goes_on_to_further_pages_with_whole_elements(demo):
     tidied = inklay.tidy(demo.note, plan=tiny_writing, size="a4", paged=True)
     pages = [element.page for element in tidied.plan.elements]
     assert pages == sorted(pages)
-    assert len(pypdfium2.PdfDocument(tidied.encoded(".pdf"))) == pages[-1] + 1 > 1
+    pdf = pypdfium2.PdfDocument(tidied.encoded(".pdf"))
+    assert len(pdf) == pages[-1] + 1 > 1
+    assert "turns gummy" in pdf[pages[-1]].get_textpage().get_text_range()
     assert (tidied.plan.targets >= 0).all() and (tidied.plan.targets[:, 2:] <= (1654, 2339)).all()
 
 

@@ -1,5 +1,6 @@
 """Writing tidied pages in the format that a suffix names."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -8,7 +9,9 @@ import numpy as np
 from PIL import Image
 
 from inklay.compose.cutouts import Cutter
+from inklay.compose.lines import text_lines
 from inklay.compose.page import page_count, render
+from inklay.compose.sprites import placed_on
 from inklay.core.boxes import bounds, grown, sizes
 from inklay.core.drawing import Colour, Drawing, DrawingFile, Edit, Move
 from inklay.core.errors import UsageError
@@ -23,6 +26,7 @@ from inklay.formats.drawings.excalidraw_new import picture_scene
 from inklay.formats.drawings.limits import reading
 from inklay.formats.drawings.paint import paint
 from inklay.formats.output import PICTURE_SUFFIXES, encode_pages
+from inklay.formats.pdf import SearchablePage, encode_pdf
 from inklay.formats.raster import encode_picture
 from inklay.formats.slides import Slide, SlidePicture, encode_slides
 from inklay.ink.note import Note
@@ -57,6 +61,8 @@ def encode_sheets(sheets: Iterable[Sheet], suffix: str) -> list[bytes]:
             pages[note.page.index] = _drawing(note, plan)
         with reading(note.page.name):
             return [file.encode(pages, suffix)]
+    if suffix == ".pdf":
+        return [encode_pdf(page for sheet in sheets for page in _searchable(*sheet))]
     if suffix in PICTURE_SUFFIXES:
         return encode_pages((page for sheet in sheets for page in pages_of(*sheet)), suffix)
     if suffix == ".svg":
@@ -73,6 +79,22 @@ def pages_of(note: Note, plan: Plan | None) -> list[Page]:
     dpi = A4_DPI if plan.arrangement and plan.arrangement.size == "a4" else page.dpi
     pictures = _painted(note, plan) if isinstance(note, VectorNote) else render(note, plan)
     return [Page(page.name, picture, dpi) for picture in pictures]
+
+
+def _searchable(note: Note, plan: Plan | None) -> Iterator[SearchablePage]:
+    """Add the words that the plan has. Only for an A4 handout are they read anew."""
+    lines = defaultdict(list)
+    if plan and plan.arrangement and plan.arrangement.size == "a4":
+        plan = with_text(note, plan)
+    if plan and any(element.text for element in plan.elements):
+        for element, target, own in zip(
+            plan.elements, plan.targets, text_lines(note, plan), strict=True
+        ):
+            lines[element.page or 0] += [
+                (text, as_box(placed_on(target, box))) for text, box in own
+            ]
+    for number, page in enumerate(pages_of(note, plan)):
+        yield SearchablePage(page, lines[number], lines[number][0][0] if lines[number] else "")
 
 
 def _drawing(note: VectorNote, plan: Plan | None) -> Drawing:

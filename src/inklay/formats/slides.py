@@ -45,6 +45,7 @@ def encode_slides(slides: Iterable[Slide]) -> bytes:
         if index == 0:
             sides = np.array(slide.size_wh) * LONG_SIDE_EMU / max(slide.size_wh)
             deck.slide_width, deck.slide_height = map(int, sides.clip(min=SHORTEST_SIDE_EMU))
+            deck.element.sldSz.attrib.pop("type", None)  # the template says 4:3
             about = deck.core_properties
             about.title, about.comments, about.last_modified_by = _text(slide.title)[:255], "", ""
         _add(deck, slide)
@@ -75,6 +76,8 @@ def _add(deck: Any, slide: Slide) -> None:
     title.text = _text(slide.title)
     title.left, title.top, title.width, title.height = 0, 0, int(room[2]), int(room[3] // 8)
     title.element.nvSpPr.cNvPr.set("hidden", "1")
+    for run in (run for paragraph in title.text_frame.paragraphs for run in paragraph.runs):
+        run.font.color.rgb = RGBColor(*slide.paper)  # LibreOffice draws a hidden title too
     boxes = np.array([item.box for item in slide.pictures]).reshape(-1, 4)
     placed = fitted_into(boxes, np.array([0, 0, *slide.size_wh]), room).astype(int).tolist()
     for item, (left, top, right, bottom) in zip(slide.pictures, placed, strict=True):

@@ -1,7 +1,7 @@
 """A deck: one page's ink in movable pieces, and the steps in which it is shown."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -10,14 +10,14 @@ from PIL import Image
 
 from inklay.compose.cutouts import Cutter
 from inklay.compose.guides import Colour, draw_guides, guide_colour
-from inklay.compose.sprites import Sprite, placed_on, relative_to
+from inklay.compose.lines import text_lines
+from inklay.compose.sprites import Sprite, placed_on
 from inklay.core.arrays import Floats
 from inklay.core.boxes import bounds, centres, distances, grown, sizes
 from inklay.core.plan import Element, Guide, Plan, as_points
 from inklay.ink.note import Note
-from inklay.ink.ownership import claimed_ink
 from inklay.ink.sheet import straightening
-from inklay.ink.words import line_boxes, lines_by_owner, with_text
+from inklay.ink.words import with_text
 
 # A close-up of a tenth of such a page fills a full HD screen.
 SHARPEST_PAGE_PIXELS = 12_000_000
@@ -34,7 +34,7 @@ class Piece:
     box: Floats
     step: int  # the one that brings it in, or ALWAYS
     element: Element | None = None
-    lines: Sequence[tuple[str, Floats]] = field(default=())
+    lines: Sequence[tuple[str, Floats]] = ()
 
     @property
     def text(self) -> str:
@@ -148,28 +148,12 @@ def tidied_deck(note: Note, plan: Plan, name: str) -> Deck:
 
 def _elements(cutter: Cutter, plan: Plan, boxes: Floats) -> list[Piece]:
     pieces = []
-    rows = zip(plan.elements, boxes, steps_of(plan), _lines(cutter.note, plan), strict=True)
+    rows = zip(plan.elements, boxes, steps_of(plan), text_lines(cutter.note, plan), strict=True)
     for index, (element, box, step, lines) in enumerate(rows):
         sprite = Sprite.of(cutter, index, SHARPEST_PAGE_PIXELS)
         placed = [(text, placed_on(box, where)) for text, where in lines]
         pieces.append(Piece(sprite.picture, placed_on(box, sprite.extent), step, element, placed))
     return pieces
-
-
-def _lines(note: Note, plan: Plan) -> Iterator[list[tuple[str, Floats]]]:
-    """Yield each element's lines of text, and where they are with its box as the unit square."""
-    held = lines_by_owner(note, claimed_ink(note, plan.elements), len(plan.elements))
-    for element, lines in zip(plan.elements, held, strict=True):
-        texts = [line.strip() for line in (element.text or "").splitlines() if line.strip()]
-        if texts and len(lines) > len(texts):
-            lines = lines[[bool(words) for words in note.words(lines)]]
-        if len(lines) == len(texts) and plan.sheet is None:
-            found = line_boxes(note.lines[lines]) / np.tile(note.to_working, 2)
-            boxes = relative_to(element.box, found).clip(0, 1)
-        else:  # the text was rewritten or the ink turned, so it is spread over the element
-            edges = np.linspace(0, 1, len(texts) + 1)
-            boxes = np.column_stack([0 * edges[1:], edges[:-1], 0 * edges[1:] + 1, edges[1:]])
-        yield list(zip(texts, boxes, strict=True))
 
 
 def _drawn_guide(guide: Guide, paper: Colour, step: int) -> Piece:
