@@ -36,7 +36,7 @@ from inklay.metrics.elements import scored_ink, shared_ink
 from inklay.pipeline import note_of
 
 ELEMENTS = 30
-REPEATS = 5
+REPEATS = 4
 WOBBLE = 0.003  # of the page's longer side: how far a hand strays from the loop that it means
 MOST_ACTIONS = 60
 
@@ -152,6 +152,7 @@ def sample_edits(plan: Plan, index: int) -> dict[str, edits.Edit]:
         "text": edits.SetText(index, "Other words"),
         "pin": edits.Pin(index, (100, 100, 100 + right - left, 100 + bottom - top)),
         "resize": edits.Resize(index, 1.4),
+        "detail": edits.Regroup(("coarse", "normal")[index % 2]),
         "path": edits.Arrange(path="snake"),
     }
 
@@ -167,8 +168,11 @@ def time_edits(folder: Path) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1440, "height": 860})
 
+        def at_rest(response: Any) -> bool:
+            return response.url.endswith("/anticipate") and not response.json()["more"]
+
         def timed(name: str, edit: Any) -> bool:
-            with page.expect_response("**/anticipate", timeout=60_000):  # as when a user looks
+            with page.expect_response(at_rest, timeout=60_000):  # as when a user looks
                 start = time.process_time()
                 taken = page.evaluate(TIMED_EDIT, msgspec.json.decode(msgspec.json.encode(edit)))
                 used = time.process_time() - start

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from importlib import import_module
 from typing import get_args
 
 import numpy as np
@@ -82,14 +81,18 @@ class Workbench:
         edited = self._edited(plan, edit)
         return edited if isinstance(edit, edits.SetText | edits.SetStep) else self._arranged(edited)
 
-    def anticipate(self, plan: Plan) -> None:
-        """Do now, while the user looks at `plan`, what its next edit would have to wait for."""
+    def anticipate(self, plan: Plan) -> bool:
+        """Do, while the user looks at `plan`, some of what an edit would have to wait for.
+
+        Return whether more is left. A call is short, since an edit may be waiting behind it.
+        """
         self._read()
-        for detail in get_args(Detail):
-            self._found(detail)
-        import_module("scipy.optimize")  # for pins
+        if missing := [detail for detail in get_args(Detail) if detail not in self._automatic]:
+            self._found(missing[0])
+            return True
         _ = self.holdings(plan).lines
         sequence.completed(self.note, plan, self.options)
+        return False
 
     def mark_at(self, plan: Plan, point: Point) -> Shape | None:
         """Return the ink that `MoveMarks` would take at a point."""

@@ -1,6 +1,7 @@
 """The editor's routes. A request brings its plan along, so a restart loses nothing."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, TypeVar
 from urllib.parse import quote
@@ -160,8 +161,10 @@ def view(shelf: Notes, key: str, page: int, body: Body) -> Response:
 @routes.post(PAGE + "/anticipate")
 def anticipate(shelf: Notes, key: str, page: int, body: Body) -> Response:
     with shelf.lock:
-        shelf.viewer(key, page).bench.anticipate(_plan(_decoded(body, Work).plan))
-    return _json({})
+        bench = shelf.viewer(key, page).bench
+        more = bench.anticipate(bench.checked(_plan(_decoded(body, Work).plan)))
+    import_module("scipy.optimize")  # for pins; slow, but it holds up no edit here
+    return _json({"more": more})
 
 
 @routes.post(PAGE + "/mark")

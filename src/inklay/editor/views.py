@@ -18,6 +18,7 @@ from inklay.editing.sequence import settled
 from inklay.editing.workbench import Workbench
 from inklay.formats.plan_file import plan_fields
 from inklay.formats.raster import encode_picture
+from inklay.ink.masks import resized
 from inklay.presenting.deck import steps_of
 
 SPRITE_PAGE_PIXELS = 2_500_000
@@ -32,9 +33,13 @@ class Viewer:
 
     @cached_property
     def picture(self) -> bytes:
-        picture = self.bench.note.page.picture
+        """The note. A photo is shown in even light, or the elements' tints would be lost."""
+        picture, paper = self.bench.note.page.picture, self.bench.note.ink.paper
         if max(picture.size) > LONGEST_SHOWN_SIDE:
             picture = ImageOps.contain(picture, (LONGEST_SHOWN_SIDE,) * 2)
+        if paper.light is not None:
+            light = resized(paper.light, picture.size)
+            picture = Image.fromarray(paper.evened(np.asarray(picture), light))
         return encode_picture(picture, ".jpg")
 
     def view(self, plan: Plan) -> dict[str, Any]:

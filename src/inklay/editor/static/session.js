@@ -68,7 +68,7 @@ class Session extends EventTarget {
       progress();
       if (--this.#waiting) return;
       document.body.ariaBusy = false;
-      this.#idle = setTimeout(() => this.view && this.ask("anticipate").catch(() => {}), IDLE_MS);
+      this.#idle = setTimeout(() => this.#anticipate().catch(() => {}), IDLE_MS);
     });
     return this.#queue;
   }
@@ -128,6 +128,10 @@ class Session extends EventTarget {
     for (const page of await store.workedPages(this.note.key))
       plans[page] = JSON.parse((await store.keptWork(this.note.key, page)).plan);
     return { ...plans, [this.page]: this.plan };
+  }
+
+  async #anticipate() {
+    while (this.view && !this.#waiting) if (!(await this.ask("anticipate")).more) return;
   }
 
   async #turn(note, wanted) {
