@@ -53,7 +53,10 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        program = shutil.which("chromium") or playwright.chromium.executable_path
+        if not Path(program).exists():
+            pytest.skip("needs Chromium; install it, or run `playwright install chromium`")
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
