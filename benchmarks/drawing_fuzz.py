@@ -22,7 +22,7 @@ from inklay.formats.drawings.limits import reading
 from inklay.pipeline import note_of, tidy
 
 SLOW_SECONDS = 5
-WHOLE_PIPELINE = 0.04  # of the files that open; it takes a hundred times as long as reading does
+WHOLE_PIPELINE = 0.25  # of the files that open; it takes far longer than reading does
 TOKEN = re.compile(rb'-?\d[\d.]*|"[^"]*"|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*/>')
 NUMBERS = b"0 -1 -300 1e-9 1e-300 0.001 3 99999 9999999 1e30 1e999 NaN nan null true".split()
 VALUES = [*NUMBERS, b"[]", b"{}", b"[[]]", b"[[1,2]]", b"[1,2]", b'""', b'"-5"', b'"0"', b'"50%"']
@@ -34,7 +34,7 @@ def damaged(data: bytes, rng: random.Random) -> bytes:
         data = gzip.decompress(data)
     elif rng.random() < 0.5 and data.startswith(b"PK"):
         data = zipfile.ZipFile(io.BytesIO(data)).read("content.xml")
-    for _ in range(rng.randint(1, 4)):
+    for _ in range(rng.choice([1, 1, 2, 4])):
         tokens, at = list(TOKEN.finditer(data)), rng.randrange(len(data) + 1)
         if rng.random() < 0.12 or not tokens:
             data = data[:at] + rng.randbytes(rng.randint(0, 3)) + data[at + rng.randint(0, 9) :]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +79,15 @@ class Outcome:
         count = file_count(self.output, len(self.plans))
         names = dict.fromkeys(str(numbered(self.output, i, count)) for i in (0, count - 1))
         return " to ".join(names)
+
+    @property
+    def report(self) -> list[str]:
+        """The lines, with one for each run of pages that all get the same."""
+        report = []
+        for said, run in groupby(self.lines, lambda line: line.rpartition(": ")[2]):
+            first, *_, last = [line.rpartition(": ")[0] for line in run] * 2
+            report.append(f"{first}{f' to {last.split()[-1]}' * (last != first)}: {said}")
+        return report
 
     def add(self, page: Page, plan: Plan | None, said: str = "blank, left as it is") -> None:
         self.plans.append(plan or Plan(*page.size_wh, ()))

@@ -72,7 +72,8 @@ def test_cutouts_picture_and_svg_of_a_drawing_agree(board, note_in):
     )
     whole, *others = (np.asarray(p.resize((108, 150), Image.Resampling.BOX), int) for p in pictures)
     assert np.ptp(whole) > 50
-    assert all(np.abs(other - whole).max() < 20 for other in others)
+    # Only arrowheads and the names of frames differ: Excalidraw does not scale them.
+    assert all((np.abs(other - whole) > 20).mean() < 0.005 for other in others)
 
 
 def test_the_command_names_its_files_after_the_drawings(samples, board, run_inklay, tmp_path):

@@ -52,6 +52,7 @@ CASES = {
     ),
     "many shapes": (svg("<path/>" * 100_001), "100,000 objects"),
     "copies of copies": (svg(f'<path id="g0" d="M0 0 9 9"/>{COPIES}'), "counting copies"),
+    "copy of itself": (svg('<g id="a">' + '<use href="#a"/>' * 30 + "</g>"), "copy of itself"),
     "entity": (svg("&e;", '<!DOCTYPE svg [<!ENTITY e SYSTEM "other.txt">]>'), "XML entity"),
     "far away": (scene([{"type": "ellipse", "x": 1e300}]), "lies beyond"),
     "wrong field": (scene([{"type": "ellipse", "x": "left"}]), "damaged"),
@@ -70,6 +71,13 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
     packed = f"# Drawing\n```compressed-json\n{lz_string.compress(' ' * 9999)}\n```".encode()
     for data in (gzip.compress(bytes(2 << 20)), zipped({"content.xml": bytes(2 << 20)}), packed):
         assert "unpacks to more than" in refusal(data)
+
+
+def test_a_pattern_that_would_abort_the_renderer_is_refused():
+    tile = '<pattern id="p" width="99999" height="99999" patternUnits="userSpaceOnUse">'
+    data = svg(f'{tile}<circle r="50"/></pattern><circle r="90" fill="url(#p)"/>')
+    with pytest.raises(InputError, match="too much time or memory"):
+        decode_document(data, "note").load(0).drawn((900, 900))
 
 
 def test_a_cut_off_file_is_refused(samples, board):

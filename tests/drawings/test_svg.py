@@ -93,6 +93,11 @@ def test_no_other_file_is_read(template, note_in, tmp_path):
     assert str(path) not in note.drawing.whole_markup()
 
 
+def test_white_ink_on_a_transparent_page_is_not_blank(note_in):
+    note = note_in(svg('<circle id="moon" cx="50" cy="50" r="20" fill="#fff"/>'))
+    assert [element.objects for element in inklay.tidy(note).plan.elements] == [("moon",)]
+
+
 def test_no_script_reaches_a_web_page(tmp_path):
     inner = (
         '<script>marker()</script><g onclick="marker()"><circle cx="90" cy="90" r="50"/>'

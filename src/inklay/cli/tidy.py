@@ -103,7 +103,8 @@ def _run(jobs: list["Job"], run: Callable[["Job"], "Outcome"], label: str) -> No
         if result.output is None:
             sys.stdout.buffer.writelines(map(encode_plan, result.plans))
             continue
-        for line in result.lines[:-1]:
+        *earlier, last = result.report
+        for line in earlier:
             say(line)
-        say(f"{result.lines[-1]}; wrote {result.written}")
+        say(f"{last}; wrote {result.written}")
     raise typer.Exit(status)

@@ -12,7 +12,7 @@ from inklay.core.outlines import owner_map
 from inklay.core.plan import Plan
 from inklay.formats.drawings.page import DrawnPage
 from inklay.ink.atoms import Atoms
-from inklay.ink.masks import majority, paint, spread, strongest_channel
+from inklay.ink.masks import dilated, majority, paint, spread, strongest_channel
 from inklay.ink.note import Note
 from inklay.ink.paper import Paper
 from inklay.ink.separate import PALEST_ON_EVEN_PAPER, Ink
@@ -96,6 +96,8 @@ class VectorNote(Note):
         paper = self.drawing.paper
         strength = strongest_channel(cv2.absdiff(self.pixels, np.full_like(self.pixels, paper)))
         strength[strength <= PALEST_ON_EVEN_PAPER] = 0
+        if not strength.any():  # white on a transparent page, or too small to see
+            strength[dilated(self.footprints(np.flatnonzero(self.on_page).tolist()) > 0, 2)] = 255
         return Ink(Paper(paper), self.pixels, strength, None)
 
     @cached_property
@@ -120,7 +122,8 @@ class VectorNote(Note):
             item, paths, label = self.items[at], self.outlines[at], (int(at) + 1,)
             for path in paths if item.solid else ():
                 cv2.fillPoly(image, [path], label)
-            cv2.polylines(image, paths, False, label, self._thickness(item.width))
+            is_dot = len(paths[0]) == 1  # which is drawn only as a closed line
+            cv2.polylines(image, paths, is_dot, label, self._thickness(item.width))
         return image
 
     @cached_property

@@ -162,6 +162,8 @@ class Shape(msgspec.Struct, rename="camel"):
             "fill": fill,
             "fill_opacity": fill and _HATCHED_OPACITY.get(self.fill_style),
         }
+        if self.type == "ellipse" and self.width and self.height:
+            return markup.rectangle(self.box, rx=abs(self.width), ry=abs(self.height), **style)
         if self.type == "rectangle" and self.is_round:
             radius = min(abs(self.width) / 4, abs(self.height) / 4, 32)
             return markup.rectangle(self.box, rx=radius, **style)

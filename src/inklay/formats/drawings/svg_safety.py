@@ -59,8 +59,10 @@ def check_references(root: Node) -> None:
     def weigh(node: Node, depth: int) -> tuple[int, int]:
         if depth > MAX_NESTING:
             raise too_deep()
+        if weights.get(node) == (0, 0):
+            raise RefusedError("an element is a copy of itself; delete it")
         if node not in weights:
-            weights[node] = (0, 0)  # renderers leave out what refers to itself
+            weights[node] = (0, 0)
             parts = [*node.iterchildren("*"), *(named[n] for n in references(node) if n in named)]
             found = [(0, 0), *(weigh(part, depth + 1) for part in parts)]
             weights[node] = 1 + sum(w for w, _ in found), 1 + max(height for _, height in found)
