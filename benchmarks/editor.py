@@ -36,7 +36,7 @@ from inklay.metrics.elements import scored_ink, shared_ink
 from inklay.pipeline import note_of
 
 ELEMENTS = 30
-REPEATS = 4
+REPEATS = 3
 WOBBLE = 0.003  # of the page's longer side: how far a hand strays from the loop that it means
 MOST_ACTIONS = 60
 

@@ -55,7 +55,7 @@ def around_pins(boxes: Floats, pins: dict[int, Floats], room: Floats, gap: float
     if fixed.all():
         return boxes
     points = centres(boxes)
-    for index in np.flatnonzero(~fixed):
+    for index in np.flatnonzero(~fixed).tolist():
         points[index] = _clear_spot(boxes[index], boxes[fixed], room, gap)
     # Elements that were pushed to one spot still need an order.
     points += 1e-3 * (centres(boxes) - points) / sizes(room)

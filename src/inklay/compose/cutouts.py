@@ -107,7 +107,8 @@ class Cutter:
         step = sizes(window) / pixels.shape[1::-1]
         to_page = np.vstack([np.column_stack([np.diag(step), window[:2]]), (0, 0, 1)])
         warp = np.diag([*(1 / step), 1]) @ self._flat @ to_page
-        hull = cv2.convexHull(cv2.findNonZero(pixels[..., 3].copy()))
+        edges = cv2.findContours(pixels[..., 3].copy(), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        hull = cv2.convexHull(np.vstack(edges[0]))
         points = cv2.perspectiveTransform(hull.astype(float), warp).reshape(-1, 2)
         extent = grown(bounds(np.hstack([points, points])), 1)
         fit = min(1.0, float((pixels.shape[1::-1] / sizes(extent)).min()))

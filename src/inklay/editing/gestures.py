@@ -26,6 +26,7 @@ class InkPixels:
     """Every ink pixel of a note, with the things that it is part of; 0 stands for none."""
 
     note: Note
+    flat: Ints  # its index in the flattened image
     rows: Ints
     columns: Ints
     letter: Ints
@@ -40,14 +41,15 @@ class InkPixels:
         if isinstance(note, VectorNote):  # an object is never divided
             letter = note.item_map[at]
         run = atom * np.append(False, note.atoms.line >= 0)[atom]
-        return InkPixels(note, at[0], at[1], letter, run, Components.of(note.ink.mask).labels[at])
+        drawing = Components.of(note.ink.mask).labels[at]
+        return InkPixels(note, np.flatnonzero(note.ink.mask), at[0], at[1], letter, run, drawing)
 
     def read(self, image: Ints) -> Ints:
-        return np.asarray(image[self.rows, self.columns])
+        return np.asarray(image.take(self.flat))
 
     def image(self, values: Ints) -> Ints:
         image = np.zeros(self.note.working_wh[::-1], values.dtype)
-        image[self.rows, self.columns] = values
+        image.ravel()[self.flat] = values
         return image
 
     def looped(self, loop: Floats, owners: Ints) -> Mask:
@@ -60,7 +62,7 @@ class InkPixels:
         inside |= (_shares(inside, owners) > 1 - LEFTOVER)[owners]
         if not inside.any():
             raise UsageError("There is no ink in that loop. Draw around what belongs together.")
-        return inside
+        return np.asarray(inside)
 
     def cut_off(self, stroke: Floats, owners: Ints, count: int) -> Mask:
         """Return the ink on one side of a stroke, in the element that it divides most."""
@@ -85,7 +87,9 @@ class InkPixels:
             apart = np.hypot(self.columns[hits] - points[0, 0], self.rows[hits] - points[0, 1])
             hits = hits[[apart.argmin()]]
         drawn = self.run == 0
-        cluster = self.read(Components.of(dilated(self.image(drawn), MARK_GAP)).labels)
+        cluster = self.read(
+            cv2.connectedComponents(dilated(self.image(drawn), MARK_GAP).view("u1"))[1]
+        )
         # Ink between the elements is in marks already. Words are negative, to differ from drawings.
         part = np.where(owners > count, 0, np.where(drawn, cluster, -self.run)).astype(np.int64)
         mark = part * (owners.max() + 1) + owners

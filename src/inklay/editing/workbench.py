@@ -1,5 +1,6 @@
 """One note under correction: all that is slow is done once, so that each edit is quick."""
 
+import dataclasses
 from collections.abc import Callable
 from functools import cached_property
 from typing import get_args
@@ -122,7 +123,7 @@ class Workbench:
 
     def _found(self, detail: Detail) -> Plan:
         if detail not in self._automatic:
-            options = ReadOptions(**vars(self.options) | {"detail": detail})
+            options = dataclasses.replace(self.options, detail=detail)
             plan = plan_for(self.note, options, None)
             self._automatic[detail] = replace(plan, meta=plan.meta | {"detail": detail})
         return self._automatic[detail]

@@ -1,5 +1,6 @@
 """Listening on loopback, and running the editor."""
 
+import gc
 import os
 import socket
 from pathlib import Path
@@ -41,6 +42,7 @@ class Editor:
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:
+        gc.freeze()  # a collection over all the modules would stall an edit now and then
         with self._socket:
             self._server.run([self._socket])
 

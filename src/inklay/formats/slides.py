@@ -69,15 +69,16 @@ def encode_zip(files: Iterable[tuple[str, bytes]]) -> bytes:
 def _add(deck: Any, slide: Slide) -> None:
     from pptx.dml.color import RGBColor
 
+    paper = RGBColor(*slide.paper)  # type: ignore[no-untyped-call]
     made = deck.slides.add_slide(deck.slide_layouts[TITLE_ONLY_LAYOUT])
     made.background.fill.solid()
-    made.background.fill.fore_color.rgb = RGBColor(*slide.paper)
+    made.background.fill.fore_color.rgb = paper
     title, room = made.shapes.title, np.array([0, 0, deck.slide_width, deck.slide_height])
     title.text = _text(slide.title)
     title.left, title.top, title.width, title.height = 0, 0, int(room[2]), int(room[3] // 8)
     title.element.nvSpPr.cNvPr.set("hidden", "1")
     for run in (run for paragraph in title.text_frame.paragraphs for run in paragraph.runs):
-        run.font.color.rgb = RGBColor(*slide.paper)  # LibreOffice draws a hidden title too
+        run.font.color.rgb = paper  # LibreOffice draws a hidden title too
     boxes = np.array([item.box for item in slide.pictures]).reshape(-1, 4)
     placed = fitted_into(boxes, np.array([0, 0, *slide.size_wh]), room).astype(int).tolist()
     for item, (left, top, right, bottom) in zip(slide.pictures, placed, strict=True):

@@ -42,8 +42,8 @@ def owned_ink(note: Note, shapes: Sequence[Shape]) -> Ints:
 
 def ink_boxes(note: Note, owners: Ints, count: int) -> Floats:
     """Return the box around each owner's ink in the page's pixels; inside out where it has none."""
-    ys, xs = np.nonzero(owners)
-    boxes = label_boxes(owners[ys, xs] - 1, xs, ys, count) + SOFT_EDGE * np.array([-1, -1, 1, 1])
+    ys, xs = np.divmod(flat := np.flatnonzero(owners > 0), owners.shape[1])
+    boxes = label_boxes(owners.take(flat) - 1, xs, ys, count) + SOFT_EDGE * np.array([-1, -1, 1, 1])
     return np.asarray((boxes / np.tile(note.to_working, 2)).clip(0, note.size_wh * 2))
 
 

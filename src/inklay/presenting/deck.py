@@ -160,9 +160,8 @@ def _drawn_guide(guide: Guide, paper: Colour, step: int) -> Piece:
     points = np.array(guide.points)
     reach = guide.size * (1 if guide.kind == "number" else 4) + 2
     box = grown(bounds(np.tile(points, 2)), reach).round()
-    picture = Image.new(
-        "RGBA", sizes(box).astype(int).tolist(), (*guide_colour(guide.kind, paper), 0)
-    )
+    clear = (*guide_colour(guide.kind, paper), 0)
+    picture = Image.new("RGBA", sizes(box).astype(int).tolist(), clear)
     draw_guides(picture, [replace(guide, points=as_points(points - box[:2]))], paper)
     return Piece(picture, box, step)
 
