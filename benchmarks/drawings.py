@@ -22,7 +22,7 @@ BLOCKS = (5, 4)  # paragraphs across and down
 
 
 def scribbles(count: int) -> tuple[Floats, Floats]:
-    """Return strokes that stand like letters in words, lines and paragraphs, and the page's size."""
+    """Return strokes that stand like letters in words, lines and paragraphs, and the page size."""
     rng = np.random.default_rng(0)
     block, at = np.divmod(np.arange(count), count // math.prod(BLOCKS))
     per_line = round(math.sqrt(2.5 * (at.max() + 1)))

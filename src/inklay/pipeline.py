@@ -1,5 +1,6 @@
 """The library's front door: `read` and `tidy`, for one note at a time."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -205,7 +206,7 @@ def plan_for(
 def tidy_note(
     note: Note,
     options: ReadOptions,
-    wishes: dict[str, object],
+    wishes: Mapping[str, object],
     given: Plan | None = None,
     *,
     keep_marks: bool = False,

@@ -58,7 +58,7 @@ def drawn_bundles(note: VectorNote, *, split_diagrams: bool) -> Ints:
     chosen = np.flatnonzero(drawn)
     covered = _covered(note, chosen)
     extent = sizes(note.boxes).max(axis=1) * note.to_working[0] / note.line_height
-    for at in np.flatnonzero(drawn & (extent > SHORTEST_POINTER)):
+    for at in np.flatnonzero(drawn & (extent > SHORTEST_POINTER)).tolist():
         if reach := AHEAD.get(note.items[at].kind):
             _extend(covered, max(note.outlines[at], key=_span), reach, note.line_height)
     outer = cv2.findContours(covered, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]

@@ -21,7 +21,7 @@ from inklay.models.ocr import MAX_LINES, find_lines
 FEWEST_WRITTEN_STROKES = 6  # fewer make no word, so the text detector is not run
 HANDWRITTEN_SHARE = 0.75  # of the objects
 # From benchmarks/drawing_order.py.
-TRUST_IN_PEN_TIME, TRUST_IN_TYPING_TIME = 0.5, 0.5
+TRUST_IN_PEN_TIME, TRUST_IN_TYPING_TIME = 1.0, 0.0
 FAR = 1 << 14  # in working pixels; OpenCV cannot draw to points much further off the page
 
 
@@ -33,9 +33,11 @@ class VectorNote(Note):
     def __init__(self, page: DrawnPage) -> None:
         super().__init__(page)
         self.drawing, self.content = page.drawing, page.drawing.content
-        self.items = self.content.items
+        self.items = list(self.content.items)
         self.boxes: Floats = page.to_pixels.of(self.content.boxes)  # the items', in page pixels
-        self.on_page: Mask = (gaps(self.boxes, np.array([0, 0, *self.size_wh])) <= 0).all(axis=1)
+        self.on_page: Mask = np.asarray(
+            (gaps(self.boxes, np.array([0, 0, *self.size_wh])) <= 0).all(axis=1)
+        )
         typed = [line for at in np.flatnonzero(self.on_page) for line in self.items[at].lines][
             :MAX_LINES
         ]
@@ -86,7 +88,7 @@ class VectorNote(Note):
     def lines(self) -> Floats:
         strokes = sum(len(item.paths) for item in self.items if item.kind == "pen")
         if strokes < FEWEST_WRITTEN_STROKES:
-            return self._typed_corners
+            return np.asarray(self._typed_corners)
         pixels = self.pixels.copy()
         pixels[paint(pixels.shape, self._typed_corners) > 0] = self.drawing.paper
         return np.concatenate([self._typed_corners, find_lines(pixels)])

@@ -26,7 +26,8 @@ def tidied_drawing(note: VectorNote, plan: Plan) -> Drawing:
     canvas = np.array([0, 0, plan.canvas[0], plan.canvas[1] * page_count(plan)], float)
     down = np.array([0, plan.canvas[1]] * 2)
     targets = plan.targets + np.outer([e.page or 0 for e in plan.elements], down)
-    mover, moves = Mover(note, plan), {}
+    mover = Mover(note, plan)
+    moves: dict[int, Move] = {}
     for index, target in enumerate(targets):
         moves |= mover.moves(index, target)
     moves |= _parked(note, mover, canvas)

@@ -17,7 +17,7 @@ from inklay.core.drawing import Colour, Drawing, DrawingFile, Edit, Move
 from inklay.core.errors import UsageError
 from inklay.core.options import A4_DPI
 from inklay.core.page import Page
-from inklay.core.plan import Guide, Plan, as_box
+from inklay.core.plan import Box, Guide, Plan, as_box
 from inklay.drawing.note import VectorNote
 from inklay.export.edits import sign_of, tidied_drawing
 from inklay.formats.drawings import markup
@@ -83,7 +83,7 @@ def pages_of(note: Note, plan: Plan | None) -> list[Page]:
 
 def _searchable(note: Note, plan: Plan | None) -> Iterator[SearchablePage]:
     """Add the words that the plan has. Only for an A4 handout are they read anew."""
-    lines = defaultdict(list)
+    lines: dict[int, list[tuple[str, Box]]] = defaultdict(list)
     if plan and plan.arrangement and plan.arrangement.size == "a4":
         plan = with_text(note, plan)
     if plan and any(element.text for element in plan.elements):
@@ -127,8 +127,8 @@ def _collages(note: Note, plan: Plan | None) -> Iterator[_Collage]:
         whole = SlidePicture(note.page.picture, as_box((0, 0, *note.size_wh)), "")
         yield _Collage(note.size_wh, (255, 255, 255), [whole])
         return
-    assert plan.canvas
     plan, cutter = with_text(note, plan), Cutter(note, plan)
+    assert plan.canvas
     for page in range(page_count(plan)):
         pictures = []
         for index, element in enumerate(plan.elements):

@@ -99,7 +99,8 @@ class Scene(Drawing):
                 boxes = [edit.moves.get(at, STILL).of(self.content.boxes[at]) for at in ends]
                 live[arrow] = _rerouted(live[arrow], edit.routes[arrow], boxes)
         for at, element in enumerate(live if edit.routes else ()):
-            if (arrow_at := self._named(element.get("containerId"))) in edit.routes:
+            arrow_at = self._named(element.get("containerId"))
+            if arrow_at is not None and arrow_at in edit.routes:
                 half = np.array([element.get(side) or 0 for side in ("width", "height")]) / 2
                 x, y = (_label_spot(edit.routes[arrow_at]) - half).tolist()
                 live[at] = element | {"x": x, "y": y}

@@ -76,7 +76,7 @@ class Shape(msgspec.Struct, rename="camel"):
         return bool(self.roundness) or self.stroke_sharpness == "round"
 
     def corners(self) -> Floats:
-        return places_of(self.points) + np.array([self.x, self.y])
+        return np.asarray(places_of(self.points) + np.array([self.x, self.y]))
 
     def turned(self, points: Floats) -> Floats:
         if not self.angle:

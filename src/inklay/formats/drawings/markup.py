@@ -109,7 +109,11 @@ def signs_markup(signs: Iterable[Sign]) -> str:
     for sign in signs:
         colour, (x, y) = hex_colour(sign.colour), sign.lines[0][0].tolist()
         if sign.label:
-            font = {"font_family": FALLBACK_FONTS, "font_size": sign.size, "text_anchor": "middle"}
+            font: dict[str, str | float] = {
+                "font_family": FALLBACK_FONTS,
+                "font_size": sign.size,
+                "text_anchor": "middle",
+            }
             parts += [
                 tag("circle", cx=x, cy=y, r=sign.size, fill=colour),
                 tag("text", escaped(sign.label), x=x, y=y + 0.36 * sign.size, fill="#fff", **font),

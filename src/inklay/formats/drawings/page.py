@@ -51,7 +51,7 @@ class DrawnPage(Page):
         return self.to_pixels.inverse.of(np.array([0, 0, *self._size]))
 
     @cached_property
-    def picture(self) -> Image.Image:  # type: ignore[override]
+    def picture(self) -> Image.Image:
         return self.drawn(self._size)
 
     def drawn(self, size_wh: Iterable[int], draft_of: Iterable[int] | None = None) -> Image.Image:

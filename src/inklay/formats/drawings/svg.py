@@ -127,7 +127,7 @@ class SvgDrawing(Drawing):
         return Content(items, ties)
 
     @cached_property
-    def area(self) -> Floats:  # type: ignore[override]
+    def area(self) -> Floats:
         if self._view is not None:
             return self._view
         return grown(self.content.bounds, 0.04 * sizes(self.content.bounds).max() + 1)
@@ -173,8 +173,11 @@ class SvgDrawing(Drawing):
             part.attrib.update(self._percentages(original))
             if family := part.get("font-family"):
                 part.set("font-family", f"{family}, {FALLBACK_FONTS}")
-        text = etree.tostring(make_safe(twin), encoding="unicode", with_tail=False)
-        return _FONT_FAMILY.sub(rf"\g<0>, {FALLBACK_FONTS}", text.replace("&quot;", "'"))
+            if style := part.get("style"):
+                part.set("style", _with_fallbacks(style))
+            if name_of(part) == "style":
+                part.text = _with_fallbacks(part.text or "")
+        return str(etree.tostring(make_safe(twin), encoding="unicode", with_tail=False))
 
     def _percentages(self, node: Node) -> dict[str, str]:
         """Return the lengths that are shares of the page, in units that outlast its size."""
@@ -246,6 +249,10 @@ class SvgFile(DrawingFile):
         (page,) = pages
         assert isinstance(page, SvgDrawing)
         return encode_xml(page.root)
+
+
+def _with_fallbacks(css: str) -> str:
+    return _FONT_FAMILY.sub(rf"\g<0>, {FALLBACK_FONTS}", css)
 
 
 def _drawn_in(node: Node) -> int:

@@ -200,7 +200,7 @@ class Geometry:
         for span in node.iter("{*}textPath"):  # such text lies somewhere along its path
             track = self.named.get(href_of(span)[1:])
             if track is not None and (paths := self._outline(track, place)):
-                rows[0] = (*paths[0][0].tolist(), *rows[0][2:])
+                rows[0] = (paths[0][0, 0], paths[0][0, 1], *rows[0][2:])
         for x, y, within, pieces in rows:
             if words := " ".join("".join(pieces).split()):
                 fixed = is_monospaced(within.style.get("font-family", ""))

@@ -22,6 +22,7 @@ GROUPS = ("g", "a", "switch", "svg")
 DRAWN = (*SHAPES, *GROUPS, "text", "image", "use")
 _KEPT = {*DRAWN, "tspan", "textPath", "defs", "symbol", "style", "marker", "mask", "clipPath"}
 _KEPT |= {"pattern", "linearGradient", "radialGradient", "stop", "filter"}
+BYTES_PER_ELEMENT = 1000  # a long path or an embedded picture counts as several
 HREFS = ("href", f"{{{XLINK_NAMESPACE}}}href")
 _LOCAL_URL = re.compile(r"""url\(\s*["']?#([^)"'\s]{1,999})""")
 _FOREIGN_CSS = re.compile(r"""@import[^;]*;?|@font-face[^}]*\}?|url\((?!\s*["']?#)[^)]*\)?""", re.I)
@@ -65,7 +66,8 @@ def check_references(root: Node) -> None:
             weights[node] = (0, 0)
             parts = [*node.iterchildren("*"), *(named[n] for n in references(node) if n in named)]
             found = [(0, 0), *(weigh(part, depth + 1) for part in parts)]
-            weights[node] = 1 + sum(w for w, _ in found), 1 + max(height for _, height in found)
+            own = 1 + (sum(map(len, node.values())) + len(node.text or "")) // BYTES_PER_ELEMENT
+            weights[node] = own + sum(w for w, _ in found), 1 + max(height for _, height in found)
             check_count(weights[node][0], MAX_XML_NODES, "elements, counting copies")
         return weights[node]
 

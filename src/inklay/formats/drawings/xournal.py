@@ -177,7 +177,7 @@ def _stroke_markup(node: Node, item: Item, *, draft: bool) -> str:
         style += f' fill="{colour}" fill-opacity="{float(node.get("fill")) / 255:.2f}"'
     if dashes := _DASHES.get(node.get("style")):
         style += f' stroke-dasharray="{numbers(np.array(dashes) * max(item.width, 0.5))}"'
-    widths = [] if draft or dashes or item.solid else _widths(node)[: len(points) - 1]
+    widths = np.zeros(0) if draft or dashes or item.solid else _widths(node)[: len(points) - 1]
     if len(widths) < 2:
         return f'<path d="M{numbers(points)}h0" {style} stroke-width="{item.width:.3f}"/>'
     steps = (np.log(np.maximum(widths, 0.01)) / np.log(WIDTH_STEP)).round()
