@@ -114,7 +114,7 @@ def steps_of(plan: Plan) -> list[int]:
 def drawn_deck(note: Note, plan: Plan, name: str) -> Deck:
     """Return the note as it was drawn, upright and on even paper."""
     plan, count = with_text(note, plan), len(plan.elements)
-    kept = tuple(Element(m.box, m.outline) for m in plan.marks if m.kind != "removed")
+    kept = tuple(Element(m.box, m.outline, m.objects) for m in plan.marks if m.kind != "removed")
     removed = tuple(mark for mark in plan.marks if mark.kind == "removed")
     everything = replace(plan, elements=plan.elements + kept, marks=removed)
     cutter, boxes = Cutter(note, everything), everything.boxes

@@ -9,6 +9,7 @@ from string import Template
 
 import numpy as np
 
+from inklay.compose.guides import guide_colour
 from inklay.compose.sprites import relative_to
 from inklay.core.arrays import Floats
 from inklay.core.boxes import sizes
@@ -45,8 +46,8 @@ def _file(name: str) -> str:
 
 def _section(deck: Deck) -> str:
     width, height = deck.size_wh
-    ink = "#e8e8ec" if sum(deck.paper) < 3 * 110 else "#33333b"
-    colours = f"--paper:#{bytes(deck.paper).hex()};--ink:{ink}"
+    ink = guide_colour("connector", deck.paper)
+    colours = f"--paper:#{bytes(deck.paper).hex()};--ink:#{bytes(ink).hex()}"
     figures = "\n".join(_figure(deck, piece) for piece in deck.pieces)
     return (
         f'<section class="note" data-width="{width}" data-height="{height}" style="{colours}">\n'

@@ -76,8 +76,7 @@ for (const button of $$("#steps button"))
 $("#from-start").onclick = () => toolbox.point(null);
 $("#reorder").onclick = () => session.edit({ type: "Reorder" });
 $("#detail").oninput = ({ target }) => session.edit({ type: "Regroup", detail: DETAILS[target.value] });
-$("#page").ondblclick = $("#strip").ondblclick = actions.text;
-$("#note").ondblclick = actions.text;
+for (const view of $$("#note, #page, #strip")) view.ondblclick = actions.text;
 
 // An element lights up in all three views at once.
 addEventListener("pointerover", ({ target, pointerType }) => {

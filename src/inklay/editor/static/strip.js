@@ -2,6 +2,7 @@
 
 import { $, classes, html, set } from "./dom.js";
 import { session } from "./session.js";
+import { toolbox } from "./tools.js";
 import { isDrag } from "./viewport.js";
 
 const EDGE_PIXELS = 50; // dragging this near an end scrolls the strip
@@ -62,7 +63,7 @@ strip.onpointerdown = (start) => {
     held.onpointermove = held.onpointerup = held.onpointercancel = null;
     clearInterval(scrolling);
     const dropped = event.type === "pointerup";
-    if (dropped && gap === null) return session.pick(held.dataset.id, event);
+    if (dropped && gap === null) return toolbox.tool === "order" ? toolbox.point(held.dataset.id) : session.pick(held.dataset.id, event);
     if (dropped) await session.edit({ type: "Place", element: held.dataset.id, after: others[gap - 1]?.dataset.id });
     held.style.translate = "";
     draw();
