@@ -20,7 +20,9 @@ from inklay.generate.redrawing import overlap, redrawn
 
 MAX_SAMPLES = 1_000_000
 TRIES, MAX_TRIES = 8, 1000
-USUAL_SAMPLES, USUAL_SHARE = 64, 0.8
+# Three times what 80% of samples stay under: next to nothing on documents, and on photos, where
+# overlap is no fault, more than almost any has.
+USUAL_SAMPLES, USUAL_SHARE, LEEWAY = 64, 0.8, 3
 # Little randomness besides the latent's, so that what changes between frames is the latent's doing.
 STEADY = Sampling(temperature=0.3)
 
@@ -85,15 +87,15 @@ class LayoutModel:
         """Return `n` layouts for each of `partial` that start with its boxes, exactly as they are.
 
         `wish` is for the boxes to add. Without one the model decides, and may add none. A
-        completion that overlaps more than this model's samples usually do is drawn again; after
-        `tries` draws the best is kept.
+        completion that overlaps far more than this model's samples usually do is drawn again;
+        after `tries` draws the best is kept.
         """
         if not 1 <= tries <= MAX_TRIES:
             raise UsageError(f"tries is 1 to {MAX_TRIES}, not {tries}")
         rng, whole = _generator(n, seed), []
         for page in [partial] if isinstance(partial, Layout) else partial:
             draw = functools.partial(self._completed, page, wish or Wish(), sampling, rng)
-            whole += redrawn(draw, n, tries, overlap(page) + self._usual_overlap)
+            whole += redrawn(draw, n, tries, overlap(page) + LEEWAY * self._usual_overlap)
         categories = self.spec.categories
         if isinstance(partial, LayoutSet):
             categories = merged_categories([partial.categories, categories])
@@ -176,7 +178,6 @@ class LayoutModel:
 
     @functools.cached_property
     def _usual_overlap(self) -> float:
-        """Next to nothing for documents, and much for photos, where overlap is no fault."""
         return float(np.quantile(list(map(overlap, self.sample(USUAL_SAMPLES))), USUAL_SHARE))
 
     def _encoded(self, layout: Layout) -> tuple[Layout, Posterior, Floats]:
