@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from inklay.compose.guides import Colour, arrow_lines, draw_lines, draw_number
+from inklay.core.arrays import Pixels
 from inklay.core.boxes import centres
 from inklay.core.outlines import owner_map
 from inklay.core.plan import Guide, Plan, as_points
@@ -14,12 +15,16 @@ from inklay.ink.note import Note
 
 DOUBTFUL = 0.5
 PATH, DOUBT, CREDIT, WHITE = (30, 60, 140), (235, 130, 20), (130, 130, 130), (255, 255, 255)
+WORDS, GRAPHICS = (40, 110, 255), (255, 70, 40)
 BACKDROP = (232, 234, 238)
 COMPARED_HEIGHT = 900
 
 
 def show_plan(note: Note, plan: Plan) -> Image.Image:
-    """Return the note with its elements tinted and numbered; doubtful steps are orange."""
+    """Return the note with its elements tinted and numbered; doubtful steps are orange.
+
+    After `--method grid`, the map of what the network weighed lies beside it.
+    """
     owners = owner_map(plan.elements, note.working_wh, note.to_working)
     hues = [colorsys.hsv_to_rgb(0.38 * i % 1, 0.75, 240) for i in range(len(plan.elements))]
     tints = np.array([WHITE, *hues], np.uint8)[owners]
@@ -40,7 +45,17 @@ def show_plan(note: Note, plan: Plan) -> Image.Image:
     for number, (element, middle) in enumerate(zip(plan.elements, middles, strict=True), 1):
         colour: Colour = CREDIT if element.role == "credit" else PATH
         draw_number(picture, middle, radius, str(number), colour, WHITE)
-    return picture
+    if "text_weight" not in plan.meta:
+        return picture
+    return Image.fromarray(np.hstack([picture, _importance(note, plan.meta["text_weight"])]))
+
+
+def _importance(note: Note, text_weight: list[list[float]]) -> Pixels:
+    """Tint the note red where the paper's network weighs the graphics, and blue for the words."""
+    weight = cv2.resize(np.array(text_weight, np.float32), note.working_wh)[..., None]
+    tint = (weight * WORDS + (1 - weight) * GRAPHICS).astype(np.uint8)
+    tint[np.arange(1, 3) * len(tint) // 3] = tint[:, np.arange(1, 3) * tint.shape[1] // 3] = 0
+    return cv2.addWeighted(note.pixels, 0.55, tint, 0.45, 0)
 
 
 def before_and_after(before: Image.Image, after: Image.Image) -> Image.Image:

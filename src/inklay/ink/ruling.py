@@ -10,7 +10,7 @@ from inklay.ink.masks import Components, dilated, square
 PITCH_RANGE = (12, 110)
 LINE_RUN = 41  # longer than most straight pen strokes, short enough to follow a tilted line
 STRIP_WIDTH = 64
-LARGEST_DOT = 9
+LARGEST_DOT, FEWEST_DOTS = 9, 40
 FAINTEST = 7
 
 
@@ -60,22 +60,25 @@ def _is_periodic(lines: Mask, on_sheet: Mask) -> bool:
 
 
 def _dots(strength: Pixels, on_sheet: Mask) -> Mask:
-    parts = Components.of((strength > 3 * FAINTEST) & on_sheet)
+    """Find a printed lattice of dots, of which a scanner may have bleached away many."""
+    parts = Components.of((strength > 2 * FAINTEST) & on_sheet)
     small = (parts.boxes[:, 2:] - parts.boxes[:, :2]).max(axis=1) <= LARGEST_DOT
-    points = (parts.boxes[small, :2] + parts.boxes[small, 2:]) / 2
+    small[0] = False
+    alone = small & (parts.count(dilated(parts.select(~small), 4)) == 0)
+    points = (parts.boxes[alone, :2] + parts.boxes[alone, 2:]) / 2
     nothing = np.zeros(strength.shape, bool)
-    if len(points) < 150:
+    if len(points) < FEWEST_DOTS:
         return nothing
-    sample = points[:: len(points) // 150]
-    apart = np.linalg.norm(sample[:, None] - points, axis=2)
-    second_nearest = np.partition(apart, 2, axis=1)[:, 2]
-    pitch = np.median(second_nearest)
-    regular = (np.abs(second_nearest / pitch - 1) < 0.12).mean() > 0.5
-    # Dotted dividers are regular too, but only print covers the page.
-    if not regular or pitch < PITCH_RANGE[0] or len(points) * pitch**2 < 0.25 * on_sheet.sum():
+    offsets = np.abs(points[:: len(points) // 200 + 1, None] - points)
+    apart, aside = offsets.max(axis=2), offsets.min(axis=2)
+    in_line = (aside < 1 + 0.08 * apart) & (apart > PITCH_RANGE[0]) & (apart < PITCH_RANGE[1])
+    spacings = np.convolve(np.bincount(apart[in_line].astype(int), minlength=5), np.ones(5), "same")
+    beside = in_line & (np.abs(apart - spacings.argmax()) < 3)
+    across, down = ((beside & (offsets[..., axis] > aside)).any(axis=1) for axis in (0, 1))
+    # Dotted dividers are regular too, but only print has neighbours both ways.
+    if (across & down).mean() < 0.25:
         return nothing
-    peak = cv2.dilate(strength, square(5))
-    typical = np.median(peak[parts.select(small)])
-    ceiling = 1.3 * typical + 10
-    dots = parts.select(small & (parts.count(strength >= ceiling) == 0))
-    return np.asarray(dilated(dots, 2) & (strength < ceiling))
+    peaks = np.zeros(len(parts.areas), np.uint8)
+    np.maximum.at(peaks, parts.labels[inside := parts.select(small)], strength[inside])
+    ceiling = min(1.3 * np.percentile(peaks[alone], 85) + 10, 0.85 * strength.max())
+    return np.asarray(dilated(parts.select(small & (peaks < ceiling)), 2) & (strength < ceiling))

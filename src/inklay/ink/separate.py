@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Mask, Pixels
+from inklay.ink.edges import find_edge_shadows
 from inklay.ink.masks import Components, dilated, paint, resized, square, strongest_channel
 from inklay.ink.paper import THUMBNAIL_SHRINK, Paper, Thumbnail, find_paper
 from inklay.ink.ruling import find_ruling
@@ -65,6 +66,8 @@ def separate_ink(page: Pixels, lines: Floats) -> Ink:
     strength = strongest_channel(cv2.absdiff(page, (*paper.colour, 0)))  # type: ignore[call-overload]
     inside = enlarged(~dilated(~on_sheet, 1))
     strength[~inside | find_ruling(strength, inside)] = 0
+    if corners is None:
+        strength[find_edge_shadows(strength)] = 0
     parts = Components.of(_visible(strength, even=paper.light is None))
     clear = parts.count(strength > CLEAR_INK)
     kept = (clear >= 3) | (parts.areas >= SMALLEST_PALE_PATCH)

@@ -36,21 +36,23 @@ def order_elements(note: Note, plan: Plan, options: ReadOptions, fixed: Steps = 
     place = {FIRST: FIRST} | {int(old): new for new, old in enumerate(by_place)}
     plan, fixed = plan.reordered(by_place), [(place[a], place[b]) for a, b in fixed]
     plan = replace(plan, elements=tuple(replace(e, confidence=None) for e in plan.elements))
+    plan = replace(plan, meta={k: value for k, value in plan.meta.items() if k != "text_weight"})
     roles = np.array([element.role for element in plan.elements])
     titles, body, credits = (np.flatnonzero(roles == r) for r in ("title", "body", "credit"))
     titles, credits = (part[row_order(plan.boxes[part])] for part in (titles, credits))
     if len(body) > 1 and options.method == "best":
         plan, order = _learned(note, plan, np.append(titles, body), options.model, fixed)
+    elif len(body) > 1 and options.method == "grid":
+        grid = read_grid(note, options.model)
+        order = np.append(
+            titles, body[rank_by_cells(plan.boxes[body] / (note.size_wh * 2), grid.ranks)]
+        )
+        plan = replace(
+            plan, meta=plan.meta | {"text_weight": grid.text_weight.astype(float).round(2).tolist()}
+        )
     else:
-        order = np.append(titles, body[_plainly(note, plan, body, options)])
+        order = np.append(titles, body[GEOMETRIC.get(options.method, row_order)(plan.boxes[body])])
     return plan.reordered(keeping([*order.tolist(), *credits.tolist()], fixed))
-
-
-def _plainly(note: Note, plan: Plan, body: Ints, options: ReadOptions) -> Ints:
-    boxes = plan.boxes[body]
-    if len(body) > 1 and options.method == "grid":
-        return rank_by_cells(boxes / (note.size_wh * 2), read_grid(note, options.model).ranks)
-    return GEOMETRIC.get(options.method, row_order)(boxes)
 
 
 def _remembered_evidence(note: Note, plan: Plan) -> tuple[Evidence, list[Number | None]]:

@@ -13,7 +13,7 @@ from inklay.training.notes.lessons import Lessons
 from inklay.training.notes.loop import Schedule
 from inklay.training.notes.weights import export_note_model
 
-EXAMPLES, STEPS, BATCH = 1500, 150, 32
+EXAMPLES, STEPS, BATCH = 1500, 220, 32
 GLOBAL_WEIGHT, LOCAL_WEIGHT = 0.5, 1.0  # the paper's α and β
 
 

@@ -1,5 +1,6 @@
 """The frozen part of the paper's network: a pretrained picture encoder and a table of words."""
 
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -62,10 +63,10 @@ def _word_table() -> tuple[dict[str, int], Tensor]:
     """Return the commonest whole words, and their embeddings along the main directions."""
     from huggingface_hub import hf_hub_download
     from safetensors.torch import load_file
-    from tokenizers import Tokenizer
 
-    tokens = Tokenizer.from_file(hf_hub_download(WORD_MODEL, "tokenizer.json")).get_vocab()
-    whole = sorted((t for t in tokens if t.isascii() and t.isalnum()), key=tokens.get)
+    listed = Path(hf_hub_download(WORD_MODEL, "vocab.txt")).read_text("utf-8").split("\n")
+    tokens = {token: index for index, token in enumerate(listed)}
+    whole = [token for token in listed if token.isascii() and token.isalnum()]
     words = ["[UNK]", *whole[:WORDS_KEPT]]
     weights = load_file(hf_hub_download(WORD_MODEL, "model.safetensors"))
     vectors = weights["embeddings.word_embeddings.weight"][[tokens[word] for word in words]]
