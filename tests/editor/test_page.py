@@ -28,6 +28,9 @@ SENDING = """([kind, name, content]) => {
     ? new DragEvent(kind, { dataTransfer: data })
     : new ClipboardEvent(kind, { clipboardData: data }));
 }"""
+# Typed words need no OCR, so a new server opens this at once.
+DRAWING = b"""<svg xmlns="http://www.w3.org/2000/svg" width="800" height="600" font-size="30">
+<text x="40" y="60">Alpha</text><text x="600" y="500">Beta</text></svg>"""
 expect.set_options(timeout=30_000)
 
 
@@ -290,14 +293,7 @@ def test_dropping_pages_and_pasting_a_drawing(tab):
         saved = [json.loads(plans.read(name))["elements"] for name in plans.namelist()]
     assert list(map(len, saved)) == [0, count - 1]
 
-    texts = [
-        f'<text x="{x}" y="{y}" font-size="30">{word}</text>'
-        for word, x, y in (("Alpha", 40, 60), ("Beta", 600, 500))
-    ]
-    drawing = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="800" height="600">{"".join(texts)}</svg>'
-    )
-    tab.send("paste", "drawing.svg", drawing.encode())
+    tab.send("paste", "drawing.svg", DRAWING)
     expect(tab.page.locator("#name")).to_have_text("drawing.svg")
     tab.keys("Control+a", "m")
     assert tab.headings == ["Alpha"]
@@ -314,16 +310,16 @@ def test_a_bad_upload_or_gesture_is_explained_and_loses_nothing(tab, profile):
     assert tab.button("Undo").headings == HEADINGS
 
 
-def test_work_survives_a_reload_and_a_stopped_server(profile, start_server, demo_plan_file):
+def test_work_survives_a_reload_and_a_stopped_server(profile, start_server):
     profile.expects_refusals = True
     first = start_server()
     tab = Tab(profile, first)
     with tab.page.expect_file_chooser() as chooser:
         tab.page.get_by_role("button", name="Choose a file").click()
-    chooser.value.set_files(DEMO_NOTE)
-    tab.adopt(demo_plan_file).draw(BAKE, WAIT)
+    chooser.value.set_files({"name": "two.svg", "mimeType": "image/svg+xml", "buffer": DRAWING})
+    tab.ready().keys("Control+a", "m")
     tab.page.reload()
-    assert len(tab.ready().headings) == 7
+    assert len(tab.ready().headings) == 1
     assert "token" not in tab.page.url
 
     first.stop()
@@ -331,14 +327,14 @@ def test_work_survives_a_reload_and_a_stopped_server(profile, start_server, demo
     expect(tab.page.locator("#stopped")).to_contain_text("inklay has stopped")
     with tab.page.expect_download() as rescued:
         tab.page.get_by_role("button", name="Save the plan").click()
-    assert len(inklay.load_plan(rescued.value.path()).elements) == 7
+    assert len(inklay.load_plan(rescued.value.path()).elements) == 1
     tab.page.close()
 
     again = Tab(profile, start_server(None, first.access.port)).ready()
-    assert len(again.headings) == 7
-    assert again.button("Undo").headings == HEADINGS
+    assert len(again.headings) == 1
+    assert sorted(again.button("Undo").headings) == ["Alpha", "Beta"]
     again.page.on("dialog", lambda dialog: dialog.accept())
-    again.button("Open").button("Forget demo-note.jpg")
+    again.button("Open").button("Forget two.svg")
     expect(again.page.locator("#recent li")).to_have_count(0)
 
 
