@@ -203,6 +203,11 @@ def test_pinned_elements_stay_and_the_others_give_way(seed, size, numbered):
     assert np.median(areas(plan.targets) / areas(plan.boxes)) > 0.2
 
 
+def test_a_long_page_with_arrows_can_be_saved(bench, plan):
+    long = bench.apply(plan, edits.Arrange("phone", guides="arrows"))
+    assert long.guides and decode_plan(encode_plan(long), "saved") == long
+
+
 def test_a_pin_that_fills_the_page_is_refused():
     elements = (Element((0, 0, 100, 100), pin=(0, 0, 400, 400)), Element((200, 0, 300, 100)))
     with pytest.raises(inklay.UsageError, match="no room"):

@@ -17,7 +17,7 @@ def guides_for(plan: Plan, style: str, number_room: float) -> tuple[Guide, ...]:
     assert plan.canvas
     targets, canvas = plan.targets, np.array(plan.canvas)
     pages = np.array([element.page or 0 for element in plan.elements])
-    side = min(math.sqrt(canvas.prod()), 1.4 * canvas.min())
+    side = min(math.sqrt(canvas.prod()), 1.4 * min(plan.canvas))
     width = max(LINE_WIDTH * side, 1.0)
     read = [i for i, element in enumerate(plan.elements) if element.role == "body"]
     guides = []

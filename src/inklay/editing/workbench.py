@@ -114,6 +114,8 @@ class Workbench:
     def _arranged(self, plan: Plan) -> Plan:
         plan = layout.on_one_page(plan)
         if isinstance(self.note, VectorNote):  # its objects have the last word on what goes where
+            # Twice, since bound arrows find their holders only once their ends have.
+            plan = plan_for(self.note, self.options, plan)
             return tidy_note(self.note, self.options, {}, plan).plan
         return arrange(plan)  # edits leave no stray ink, so `tidy`'s search for it is spared
 
