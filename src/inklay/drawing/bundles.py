@@ -55,8 +55,7 @@ def drawn_bundles(note: VectorNote, *, split_diagrams: bool) -> Ints:
     else:
         pairs += [(link.arrow, end) for link in links for end in (link.start, link.end)]
     pairs += _written_on(note, drawn)
-    chosen = np.flatnonzero(drawn)
-    covered = _covered(note, chosen)
+    covered = _covered(note, drawn)
     extent = sizes(note.boxes).max(axis=1) * note.to_working[0] / note.line_height
     for at in np.flatnonzero(drawn & (extent > SHORTEST_POINTER)).tolist():
         if reach := AHEAD.get(note.items[at].kind):
@@ -64,7 +63,7 @@ def drawn_bundles(note: VectorNote, *, split_diagrams: bool) -> Ints:
     outer = cv2.findContours(covered, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     blobs = Components.of(cv2.drawContours(covered, outer, -1, (1,), cv2.FILLED).view(bool)).labels
     first: dict[int, int] = {}
-    for at in chosen.tolist():
+    for at in np.flatnonzero(drawn).tolist():
         for path in note.outlines[at]:
             x, y = path[len(path) // 2].tolist()
             if 0 <= y < len(blobs) and 0 <= x < blobs.shape[1] and blobs[y, x]:
@@ -90,8 +89,8 @@ def _find_dividers(note: VectorNote) -> Mask:
         found &= length * note.to_working[0] > SHORTEST_DIVIDER * note.line_height
     if not found.any() or found.sum() == len(shown):
         return np.zeros(len(found), bool)
-    others = _covered(note, np.flatnonzero(note.on_page & ~found)) > 0
-    touched = note.footprints(np.flatnonzero(found).tolist())[others]
+    others = _covered(note, note.on_page & ~found) > 0
+    touched = note.footprints(found)[others]
     found[touched[touched > 0] - 1] = False
     return np.asarray(found)
 
@@ -118,5 +117,5 @@ def _written_on(note: VectorNote, drawn: Mask) -> list[tuple[int, int]]:
     return [(at, at + 1) for at in np.flatnonzero(near).tolist()]
 
 
-def _covered(note: VectorNote, indices: Ints) -> Ints:
-    return dilated(note.footprints(indices.tolist()) > 0, TOUCH).view(np.uint8)
+def _covered(note: VectorNote, chosen: Mask) -> Ints:
+    return dilated(note.footprints(chosen) > 0, TOUCH).view(np.uint8)

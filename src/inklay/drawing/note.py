@@ -1,6 +1,6 @@
 """A note whose ink is the objects of a drawing file."""
 
-from collections.abc import Iterable
+from collections import defaultdict
 from functools import cached_property
 
 import cv2
@@ -8,7 +8,7 @@ import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask, Pixels
 from inklay.core.boxes import gaps
-from inklay.core.outlines import owner_map
+from inklay.core.outlines import SUBPIXEL_BITS, owner_map
 from inklay.core.plan import Plan
 from inklay.formats.drawings.page import DrawnPage
 from inklay.ink.atoms import Atoms
@@ -73,16 +73,18 @@ class VectorNote(Note):
             pixels = np.full((*self.working_wh[::-1], 3), self.drawing.paper, np.uint8)
         else:
             pixels = np.array(self.page.drawn(self.working_wh, np.flatnonzero(~quick).tolist()))
-        for at in np.flatnonzero(quick & self.on_page):
-            item = self.items[at]
-            paths = [(self.at_working_size(p) * 16 - 8).astype(np.int32) for p in item.paths]
-            width = self._thickness(item.width, less=1)  # smoothing adds about a pixel
-            cv2.polylines(pixels, paths, False, item.colour or (), width, cv2.LINE_AA, shift=4)
+        pens: dict[tuple[tuple[int, ...], int], list[Ints]] = defaultdict(list)
+        exact = self._paths(SUBPIXEL_BITS)
+        for at in np.flatnonzero(quick & self.on_page).tolist():
+            item = self.items[at]  # smoothing makes a line about a pixel wider
+            pens[item.colour or (), max(self._thickness(item.width) - 1, 1)] += exact[at]
+        for (colour, width), paths in pens.items():
+            cv2.polylines(pixels, paths, False, colour, width, cv2.LINE_AA, SUBPIXEL_BITS)
         return pixels
 
-    def _thickness(self, width: float, less: int = 0) -> int:
+    def _thickness(self, width: float) -> int:
         pixels = width * self.page.to_pixels.scale * float(self.to_working[0])
-        return min(max(round(pixels) - less, 1), 255)
+        return min(max(round(pixels), 1), 255)
 
     @cached_property
     def lines(self) -> Floats:
@@ -99,14 +101,18 @@ class VectorNote(Note):
         strength = strongest_channel(cv2.absdiff(self.pixels, np.full_like(self.pixels, paper)))
         strength[strength <= PALEST_ON_EVEN_PAPER] = 0
         if not strength.any():  # white on a transparent page, or too small to see
-            strength[dilated(self.footprints(np.flatnonzero(self.on_page).tolist()) > 0, 2)] = 255
+            strength[dilated(self.footprints(self.on_page) > 0, 2)] = 255
         return Ink(Paper(paper), self.pixels, strength, None)
 
     @cached_property
     def outlines(self) -> list[list[Ints]]:
         """Each item's paths in whole working pixels."""
+        return self._paths(0)
+
+    def _paths(self, bits: int) -> list[list[Ints]]:
         paths = [path for item in self.items for path in item.paths]
-        points = self.at_working_size(np.concatenate([np.zeros((0, 2)), *paths])).astype(np.int32)
+        points = self.at_working_size(np.concatenate([np.zeros((0, 2)), *paths]))
+        points = ((points - 0.5) * (1 << bits)).round().astype(np.int32)
         ends = np.cumsum([len(path) for path in paths]).tolist()
         pieces = (points[start:end] for start, end in zip([0, *ends], ends, strict=False))
         return [[next(pieces) for _ in item.paths] for item in self.items]
@@ -117,11 +123,18 @@ class VectorNote(Note):
         points = np.array([paths[0][len(paths[0]) // 2] for paths in self.outlines]).reshape(-1, 2)
         return np.asarray(points.clip(0, np.subtract(self.working_wh, 1))[:, ::-1], int)
 
-    def footprints(self, indices: Iterable[int]) -> Ints:
+    def footprints(self, chosen: Mask) -> Ints:
         """Return an image of these items, each with its index plus 1, later ones on top."""
+        return self._page_footprints if (chosen == self.on_page).all() else self._footprints(chosen)
+
+    @cached_property
+    def _page_footprints(self) -> Ints:
+        return self._footprints(self.on_page)
+
+    def _footprints(self, chosen: Mask) -> Ints:
         image = np.zeros(self.working_wh[::-1], np.int32)
-        for at in indices:
-            item, paths, label = self.items[at], self.outlines[at], (int(at) + 1,)
+        for at in np.flatnonzero(chosen).tolist():
+            item, paths, label = self.items[at], self.outlines[at], (at + 1,)
             for path in paths if item.solid else ():
                 cv2.fillPoly(image, [path], label)
             is_dot = len(paths[0]) == 1  # which is drawn only as a closed line
@@ -131,7 +144,7 @@ class VectorNote(Note):
     @cached_property
     def item_map(self) -> Ints:
         """An image of each ink pixel's item, counted from 1."""
-        nearest = spread(self.footprints(np.flatnonzero(self.on_page).tolist()))[0]
+        nearest = spread(self.footprints(self.on_page))[0]
         return np.asarray(nearest * self.ink.mask)
 
     @cached_property

@@ -3,8 +3,9 @@
 import base64
 import copy
 import io
+import math
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 from urllib.parse import unquote
 
@@ -128,11 +129,15 @@ def _values(text: str) -> Floats:
 def _widths(node: Node) -> Floats:
     """Return the width along a stroke: one value, or with pressure one for each segment."""
     widths = np.abs(_values(f"{node.get('width', '1')} {node.get('pressures', '')}"))
-    return widths[1:] if len(widths) > 1 and np.isfinite(widths.sum()) else widths[:1]
+    return widths[1:] if len(widths) > 1 and math.isfinite(widths.sum()) else widths[:1]
 
 
 def _colour(node: Node) -> str:
-    name = node.get("color", "black")
+    return _named_colour(node.get("color", "black"))
+
+
+@lru_cache(256)
+def _named_colour(name: str) -> str:
     return hex_colour(
         parse_colour(_PENS.get(name, name[:7] if name[0] == "#" else name)) or (0,) * 3
     )
