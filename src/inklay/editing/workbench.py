@@ -22,6 +22,7 @@ from inklay.ink.ownership import shapes_of
 from inklay.ink.words import with_text
 from inklay.pipeline import plan_for, tidy_note
 
+SETTLING_ROUNDS = 3  # a bound arrow finds its holder only once its ends have
 _LEFT_OUT = Mark((0, 0, 1, 1), kind="removed")
 
 
@@ -114,8 +115,8 @@ class Workbench:
     def _arranged(self, plan: Plan) -> Plan:
         plan = layout.on_one_page(plan)
         if isinstance(self.note, VectorNote):  # its objects have the last word on what goes where
-            # Twice, since bound arrows find their holders only once their ends have.
-            plan = plan_for(self.note, self.options, plan)
+            for _ in range(SETTLING_ROUNDS):
+                plan = plan_for(self.note, self.options, plan)
             return tidy_note(self.note, self.options, {}, plan).plan
         return arrange(plan)  # edits leave no stray ink, so `tidy`'s search for it is spared
 

@@ -38,7 +38,7 @@ def encode_film(frames: Iterable[Frame], suffix: str, name: str) -> bytes:
     if suffix == ".mp4":
         return _mp4(frames, name)
     held = [
-        (picture.quantize(method=Image.Quantize.FASTOCTREE) if suffix == ".gif" else picture, ticks)
+        (_with_palette(picture) if suffix == ".gif" else picture, ticks)
         for picture, ticks in islice(frames, MAX_HELD_FRAMES + 1)
     ]
     if len(held) > MAX_HELD_FRAMES:
@@ -50,6 +50,15 @@ def encode_film(frames: Iterable[Frame], suffix: str, name: str) -> bytes:
         buffer, save_all=True, append_images=rest, duration=durations, loop=0, **_PILLOW[suffix]
     )
     return buffer.getvalue()
+
+
+def _with_palette(picture: Image.Image) -> Image.Image:
+    """The quick method averages the paper with pale ink, so the corner's colour is put back."""
+    indexed = picture.quantize(method=Image.Quantize.FASTOCTREE)
+    palette, at = bytearray(indexed.getpalette() or []), 3 * indexed.crop((0, 0, 1, 1)).tobytes()[0]
+    palette[at : at + 3] = picture.crop((0, 0, 1, 1)).tobytes()
+    indexed.putpalette(palette)
+    return indexed
 
 
 def _mp4(frames: Iterable[Frame], name: str) -> bytes:
