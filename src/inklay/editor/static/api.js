@@ -15,7 +15,9 @@ export class Refusal extends Error {
 
 export async function request(path, body) {
   for (;;) {
-    const response = await fetch(`/api/${path}`, body ? { method: "POST", body } : {}).catch(() => null);
+    const response = await fetch(`/api/${path}`, body ? { method: "POST", body } : {}).catch(
+      () => null,
+    );
     // A restarted server refuses this tab until its new address has been opened.
     $("#stopped").hidden = response !== null && response.status !== FORBIDDEN;
     if (response?.ok) return response;

@@ -19,7 +19,10 @@ export const html = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes = {}, ...children) =>
   set(document.createElementNS(SVG, tag), attributes, children);
 
-export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+export const classes = (flags) =>
+  Object.keys(flags)
+    .filter((name) => flags[name])
+    .join(" ");
 export const rgb = (colour) => `rgb(${colour.join(" ")})`;
 export const frame = ([x0, y0, x1, y1]) => ({ x: x0, y: y0, width: x1 - x0, height: y1 - y0 });
 export const middle = ([x0, y0, x1, y1]) => [(x0 + x1) / 2, (y0 + y1) / 2];
@@ -27,7 +30,11 @@ export const line = (points) => `M${points.join("L")}`;
 
 /** Content that keeps its size on the screen at any zoom. */
 export const steady = (point, attributes, ...children) =>
-  svg("g", { ...attributes, transform: `translate(${point})` }, svg("g", { class: "steady" }, ...children));
+  svg(
+    "g",
+    { ...attributes, transform: `translate(${point})` },
+    svg("g", { class: "steady" }, ...children),
+  );
 
 /** The id of the element that is drawn under a pointer. */
 export const idAt = (event) =>

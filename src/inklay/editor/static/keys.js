@@ -24,7 +24,9 @@ const WITH_CONTROL = {
   a: () => session.select(session.elements.map(({ id }) => id)),
 };
 const PLAIN = {
-  ...Object.fromEntries(Object.entries(TOOLS).map(([key, tool]) => [key, () => toolbox.choose(tool)])),
+  ...Object.fromEntries(
+    Object.entries(TOOLS).map(([key, tool]) => [key, () => toolbox.choose(tool)]),
+  ),
   arrowleft: (event) => neighbour(-1, event),
   arrowright: (event) => neighbour(1, event),
   m: actions.merge,
@@ -47,13 +49,19 @@ const PLAIN = {
 addEventListener("keydown", (event) => {
   const key = event.key?.toLowerCase() ?? "";
   const control = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
-  const ownedByControl = event.target.matches("button") ? /^( |enter)$/ : event.target.matches("input") ? /^arrow/ : null;
+  const ownedByControl = event.target.matches("button")
+    ? /^( |enter)$/
+    : event.target.matches("input")
+      ? /^arrow/
+      : null;
   if ($("dialog[open]") || ownedByControl?.test(key)) return;
-  const action = control && key === "o" ? choose : session.note && (control ? WITH_CONTROL : PLAIN)[key];
+  const action =
+    control && key === "o" ? choose : session.note && (control ? WITH_CONTROL : PLAIN)[key];
   if (!action) return;
   event.preventDefault();
   action(event);
 });
-for (const name of ["keyup", "blur"]) addEventListener(name, () => document.body.classList.remove("panning"));
+for (const name of ["keyup", "blur"])
+  addEventListener(name, () => document.body.classList.remove("panning"));
 // A button that was clicked must not keep Space and Enter for itself.
 addEventListener("click", ({ detail, target }) => detail && target.closest("button")?.blur());

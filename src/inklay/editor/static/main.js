@@ -10,7 +10,9 @@ import { session } from "./session.js";
 const root = document.documentElement;
 
 function switchTheme() {
-  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const dark = root.dataset.theme
+    ? root.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   localStorage.theme = root.dataset.theme = dark ? "light" : "dark";
 }
 
@@ -22,7 +24,11 @@ $("#undo").onclick = () => session.undo();
 $("#redo").onclick = () => session.redo();
 $("#toast").onclick = () => ($("#toast").hidden = true);
 // This comes first, as the views measure the panes that it shows.
-session.addEventListener("open", () => document.body.classList.toggle("open", Boolean(session.note)), { capture: true });
+session.addEventListener(
+  "open",
+  () => document.body.classList.toggle("open", Boolean(session.note)),
+  { capture: true },
+);
 session.on("change", () => {
   $("#undo").disabled = !session.past.length;
   $("#redo").disabled = !session.future.length;

@@ -8,7 +8,10 @@ let timer;
 export function toast(message) {
   Object.assign($("#toast"), { textContent: message, hidden: false });
   clearTimeout(timer);
-  timer = setTimeout(() => ($("#toast").hidden = true), 2500 + READING_MS_PER_CHARACTER * message.length);
+  timer = setTimeout(
+    () => ($("#toast").hidden = true),
+    2500 + READING_MS_PER_CHARACTER * message.length,
+  );
 }
 
 /** Show what is going on, with the share that is done if known; nothing ends it. */

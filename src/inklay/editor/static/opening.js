@@ -22,24 +22,49 @@ async function planIn(data) {
 
 async function take([file, ...others]) {
   if (!file) return;
-  if (file.size > limit) return toast(`${file.name} is larger than ${limit >> 20} MB. Split it or save it smaller.`);
+  if (file.size > limit)
+    return toast(`${file.name} is larger than ${limit >> 20} MB. Split it or save it smaller.`);
   if (others.length) toast("One file at a time: this opens the first.");
   // A copy, since the browser reads a chosen file anew each time, and fails once it has changed.
-  const data = await file.arrayBuffer().then((bytes) => new Blob([bytes]), () => null);
+  const data = await file.arrayBuffer().then(
+    (bytes) => new Blob([bytes]),
+    () => null,
+  );
   if (!data) return toast(`${file.name} cannot be read. Choose a file, not a folder.`);
   const plan = await planIn(data);
   if (!plan) return session.open({ name: file.name, data });
-  return session.view ? session.adopt(plan, file.name) : toast("That is a plan. Open its note first, then the plan.");
+  return session.view
+    ? session.adopt(plan, file.name)
+    : toast("That is a plan. Open its note first, then the plan.");
 }
 
-const fetched = async (name, path) => session.open({ name, data: await (await request(path)).blob() });
+const fetched = async (name, path) =>
+  session.open({ name, data: await (await request(path)).blob() });
 
 async function listKept() {
-  const row = (note) => html("li", {},
-    html("button", { onclick: () => session.open(note) },
-      html("bdi", {}, note.name), html("small", {}, new Date(note.time).toLocaleDateString())),
-    html("button", { "aria-label": `Forget ${note.name}`, title: "Forget this note", onclick: () => drop(note) }, icon("remove")));
-  const drop = ({ key, name }) => confirm(`Forget ${name} and your corrections? Your own file stays.`) && forget(key).then(listKept);
+  const row = (note) =>
+    html(
+      "li",
+      {},
+      html(
+        "button",
+        { onclick: () => session.open(note) },
+        html("bdi", {}, note.name),
+        html("small", {}, new Date(note.time).toLocaleDateString()),
+      ),
+      html(
+        "button",
+        {
+          "aria-label": `Forget ${note.name}`,
+          title: "Forget this note",
+          onclick: () => drop(note),
+        },
+        icon("remove"),
+      ),
+    );
+  const drop = ({ key, name }) =>
+    confirm(`Forget ${name} and your corrections? Your own file stays.`) &&
+    forget(key).then(listKept);
   $("#recent").replaceChildren(...(await keptNotes()).map(row));
 }
 
@@ -85,12 +110,16 @@ $("#file").onchange = async ({ target }) => {
 };
 $("#elsewhere").oncancel = (event) => event.preventDefault();
 
-addEventListener("dragover", (event) => (event.preventDefault(), document.body.classList.add("dropping")));
+addEventListener(
+  "dragover",
+  (event) => (event.preventDefault(), document.body.classList.add("dropping")),
+);
 addEventListener("dragleave", () => document.body.classList.remove("dropping"));
 addEventListener("drop", (event) => {
   event.preventDefault();
   document.body.classList.remove("dropping");
-  if (!event.dataTransfer.files.length) toast("That is not a file. Save the picture first, or copy and paste it.");
+  if (!event.dataTransfer.files.length)
+    toast("That is not a file. Save the picture first, or copy and paste it.");
   take(event.dataTransfer.files);
 });
 addEventListener("paste", ({ clipboardData }) => {

@@ -14,8 +14,15 @@ export function sprite({ url, extent }, box) {
 
 export function guide({ kind, points: [[cx, cy]], size, label, colour, lines }, paper) {
   if (kind !== "number")
-    return svg("g", { class: "guide" }, svg("path", { d: lines.map(line).join(""), stroke: rgb(colour), "stroke-width": size }));
-  return svg("g", { class: "guide" },
+    return svg(
+      "g",
+      { class: "guide" },
+      svg("path", { d: lines.map(line).join(""), stroke: rgb(colour), "stroke-width": size }),
+    );
+  return svg(
+    "g",
+    { class: "guide" },
     svg("circle", { cx, cy, r: size, fill: rgb(colour) }),
-    svg("text", { x: cx, y: cy, fill: rgb(paper), "font-size": 1.15 * size }, label));
+    svg("text", { x: cx, y: cy, fill: rgb(paper), "font-size": 1.15 * size }, label),
+  );
 }

@@ -59,17 +59,20 @@ class Session extends EventTarget {
     clearTimeout(this.#idle);
     this.#waiting += 1;
     document.body.ariaBusy = true;
-    this.#queue = this.#queue.then(task).catch((error) => {
-      this.emit("change"); // puts back what a gesture had moved
-      if (error instanceof Refusal) return toast(error.message);
-      toast("Something went wrong on this page. Reload it; your work is kept.");
-      console.error(error);
-    }).finally(() => {
-      progress();
-      if (--this.#waiting) return;
-      document.body.ariaBusy = false;
-      this.#idle = setTimeout(() => this.#anticipate().catch(() => {}), IDLE_MS);
-    });
+    this.#queue = this.#queue
+      .then(task)
+      .catch((error) => {
+        this.emit("change"); // puts back what a gesture had moved
+        if (error instanceof Refusal) return toast(error.message);
+        toast("Something went wrong on this page. Reload it; your work is kept.");
+        console.error(error);
+      })
+      .finally(() => {
+        progress();
+        if (--this.#waiting) return;
+        document.body.ariaBusy = false;
+        this.#idle = setTimeout(() => this.#anticipate().catch(() => {}), IDLE_MS);
+      });
     return this.#queue;
   }
 
@@ -99,14 +102,20 @@ class Session extends EventTarget {
   edit(edit) {
     return this.run(async () => {
       const index = (id) => this.element(id)?.index ?? -1;
-      const named = { element: edit.element && index(edit.element), after: edit.after && index(edit.after) };
+      const named = {
+        element: edit.element && index(edit.element),
+        after: edit.after && index(edit.after),
+      };
       named.elements = edit.elements?.map(index);
-      if (Object.values(named).flat().includes(-1)) throw new Refusal("That element has just changed. Try again.");
+      if (Object.values(named).flat().includes(-1))
+        throw new Refusal("That element has just changed. Try again.");
       const before = new Set(this.elements.map(({ id }) => id));
       await this.#advance({ edit: { ...edit, ...named } });
-      const same = this.elements.length === before.size && this.elements.every(({ id }) => before.has(id));
+      const same =
+        this.elements.length === before.size && this.elements.every(({ id }) => before.has(id));
       if (same && edit.points) toast("That left the elements as they were.");
-      if (edit.type === "Merge") this.select(this.elements.map(({ id }) => id).filter((id) => !before.has(id)));
+      if (edit.type === "Merge")
+        this.select(this.elements.map(({ id }) => id).filter((id) => !before.has(id)));
     });
   }
 
@@ -144,7 +153,9 @@ class Session extends EventTarget {
     // Only now, so that what another tab did in the meantime is read.
     const claim = this.#claim?.key === note.key ? this.#claim : await this.#claimed(note.key);
     const work = await store.keptWork(note.key, page);
-    const view = blank ? null : await (await ask(note, `${page}/view`, { plan: work && JSON.parse(work.plan) })).json();
+    const view = blank
+      ? null
+      : await (await ask(note, `${page}/view`, { plan: work && JSON.parse(work.plan) })).json();
     if (claim.lost) return this.emit("displaced", { note, page });
     if (claim !== this.#claim) this.#claim?.release();
     this.#claim = claim;
@@ -201,11 +212,15 @@ class Session extends EventTarget {
     this.#take(view);
     this.emit("change");
     const [past, future] = [this.past, this.future].map((plans) => plans.slice(-KEPT_STEPS));
-    await this.#kept(store.keepWork(this.note.key, this.page, { plan: JSON.stringify(this.plan), past, future }));
+    await this.#kept(
+      store.keepWork(this.note.key, this.page, { plan: JSON.stringify(this.plan), past, future }),
+    );
   }
 
   #kept(saving) {
-    return saving.catch(() => toast("This browser cannot keep your work. Export the plan before you leave."));
+    return saving.catch(() =>
+      toast("This browser cannot keep your work. Export the plan before you leave."),
+    );
   }
 
   #take(view) {

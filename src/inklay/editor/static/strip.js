@@ -12,17 +12,27 @@ const nodes = new Map();
 function draw() {
   for (const id of nodes.keys()) if (!session.element(id)) nodes.delete(id);
   const focused = strip.contains(document.activeElement);
-  strip.replaceChildren(...session.elements.map(({ id, url, label, text, step, settled, doubtful }) => {
-    if (!nodes.has(id))
-      nodes.set(id, html("div", { role: "option", "data-id": id }, html("b"), html("img", { src: url, alt: "" })));
-    const words = text?.trim() || "A drawing";
-    nodes.get(id).firstChild.textContent = label;
-    return set(nodes.get(id), {
-      class: classes({ thumb: true, settled, doubtful, [step]: true }),
-      title: words,
-      "aria-label": `${label}${doubtful ? ", doubtful" : ""}: ${words}`,
-    });
-  }));
+  strip.replaceChildren(
+    ...session.elements.map(({ id, url, label, text, step, settled, doubtful }) => {
+      if (!nodes.has(id))
+        nodes.set(
+          id,
+          html(
+            "div",
+            { role: "option", "data-id": id },
+            html("b"),
+            html("img", { src: url, alt: "" }),
+          ),
+        );
+      const words = text?.trim() || "A drawing";
+      nodes.get(id).firstChild.textContent = label;
+      return set(nodes.get(id), {
+        class: classes({ thumb: true, settled, doubtful, [step]: true }),
+        title: words,
+        "aria-label": `${label}${doubtful ? ", doubtful" : ""}: ${words}`,
+      });
+    }),
+  );
   strip.classList.toggle("crowded", strip.scrollWidth > strip.clientWidth);
   showSelection(focused);
 }
@@ -32,7 +42,8 @@ function showSelection(focused) {
   for (const [id, node] of nodes)
     set(node, { "aria-selected": session.selection.has(id), tabindex: id === current.id ? 0 : -1 });
   if (focused) nodes.get(current?.id)?.focus({ preventScroll: true });
-  if (session.selection.size) nodes.get(current.id).scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (session.selection.size)
+    nodes.get(current.id).scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 strip.onpointerdown = (start) => {
@@ -44,10 +55,14 @@ strip.onpointerdown = (start) => {
 
   const follow = () => {
     const { left, right } = strip.getBoundingClientRect();
-    strip.scrollLeft += 14 * ((latest.clientX > right - EDGE_PIXELS) - (latest.clientX < left + EDGE_PIXELS));
-    const across = Math.min(latest.clientX, others.at(-1).getBoundingClientRect().right) - start.clientX;
+    strip.scrollLeft +=
+      14 * ((latest.clientX > right - EDGE_PIXELS) - (latest.clientX < left + EDGE_PIXELS));
+    const across =
+      Math.min(latest.clientX, others.at(-1).getBoundingClientRect().right) - start.clientX;
     held.style.translate = `${across + strip.scrollLeft - scrolled}px`;
-    gap = others.filter((node) => node.getBoundingClientRect().left + node.offsetWidth / 2 < latest.clientX).length;
+    gap = others.filter(
+      (node) => node.getBoundingClientRect().left + node.offsetWidth / 2 < latest.clientX,
+    ).length;
     others.forEach((node, index) => node.classList.toggle("gap-before", index === gap));
     others.at(-1).classList.toggle("gap-after", gap === others.length);
   };
@@ -63,8 +78,16 @@ strip.onpointerdown = (start) => {
     held.onpointermove = held.onpointerup = held.onpointercancel = null;
     clearInterval(scrolling);
     const dropped = event.type === "pointerup";
-    if (dropped && gap === null) return toolbox.tool === "order" ? toolbox.point(held.dataset.id) : session.pick(held.dataset.id, event);
-    if (dropped) await session.edit({ type: "Place", element: held.dataset.id, after: others[gap - 1]?.dataset.id });
+    if (dropped && gap === null)
+      return toolbox.tool === "order"
+        ? toolbox.point(held.dataset.id)
+        : session.pick(held.dataset.id, event);
+    if (dropped)
+      await session.edit({
+        type: "Place",
+        element: held.dataset.id,
+        after: others[gap - 1]?.dataset.id,
+      });
     held.style.translate = "";
     draw();
   };

@@ -32,7 +32,8 @@ export const outlineOf = ({ outline, box: [x0, y0, x1, y1] }) =>
   outline ? outline.map((ring) => `${line(ring)}Z`).join("") : `M${x0} ${y0}H${x1}V${y1}H${x0}Z`;
 
 function receive(id) {
-  for (const node of $$("#note .element")) node.classList.toggle("receiver", node.dataset.id === id);
+  for (const node of $$("#note .element"))
+    node.classList.toggle("receiver", node.dataset.id === id);
 }
 
 /** A line that follows the pointer, and stays until its edit is done. */
@@ -42,7 +43,10 @@ function stroke({ point, overlay }, edit, { closed = false, click } = {}) {
   let pending;
   const send = () => {
     const stride = Math.ceil(points.length / MOST_POINTS);
-    pending = session.edit({ type: edit, points: points.filter((_, index) => index % stride === 0) });
+    pending = session.edit({
+      type: edit,
+      points: points.filter((_, index) => index % stride === 0),
+    });
   };
   return {
     drag: (next) => (points.push(next), trail.setAttribute("d", line(points))),
@@ -64,8 +68,10 @@ function carry(overlay, shape, onto, except) {
   };
 }
 
-const following = (start) => (ghost, [x, y]) =>
-  ghost.setAttribute("transform", `translate(${x - start[0]} ${y - start[1]})`);
+const following =
+  (start) =>
+  (ghost, [x, y]) =>
+    ghost.setAttribute("transform", `translate(${x - start[0]} ${y - start[1]})`);
 
 function readNext(element, after) {
   session.edit({ type: "Place", element, after });
@@ -81,21 +87,29 @@ const GESTURES = {
       ghost.setAttribute("d", carried.map(outlineOf).join(""));
       following(point)(ghost, here);
     };
-    const merge = (onto) => onto
-      ? session.edit({ type: "Merge", elements: [onto, ...carried.map((element) => element.id)] })
-      : toast("Drop it on another element to merge them. To place it, drag it on the tidied page.");
+    const merge = (onto) =>
+      onto
+        ? session.edit({ type: "Merge", elements: [onto, ...carried.map((element) => element.id)] })
+        : toast(
+            "Drop it on another element to merge them. To place it, drag it on the tidied page.",
+          );
     return { ...carry(overlay, draw, merge, id), click };
   },
 
-  lasso: (press) => stroke(press, "Lasso", { closed: true, click: "Draw a loop around what belongs together." }),
+  lasso: (press) =>
+    stroke(press, "Lasso", { closed: true, click: "Draw a loop around what belongs together." }),
   cut: (press) => stroke(press, "Cut", { click: "Draw a line across an element to split it." }),
   erase: (press) => stroke(press, "MoveMarks"),
 
   move({ point, overlay }) {
     const hint = () => toast("Drag a word or a doodle onto the element that it belongs to.");
-    const give = (element) => (element ? session.edit({ type: "MoveMarks", points: [point], element }) : hint());
+    const give = (element) =>
+      element ? session.edit({ type: "MoveMarks", points: [point], element }) : hint();
     const gesture = carry(overlay, following(point), give);
-    session.ask("mark", { point }).then((mark) => mark && gesture.ghost.setAttribute("d", outlineOf(mark)), () => {});
+    session.ask("mark", { point }).then(
+      (mark) => mark && gesture.ghost.setAttribute("d", outlineOf(mark)),
+      () => {},
+    );
     return { ...gesture, click: hint };
   },
 

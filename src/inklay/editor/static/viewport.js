@@ -4,13 +4,17 @@ import { html, svg } from "./dom.js";
 import { icon } from "./icons.js";
 
 // Margins across and down that keep clear of the controls in the corners: either will do.
-const MARGINS = [[22, 54], [135, 10]];
+const MARGINS = [
+  [22, 54],
+  [135, 10],
+];
 const CLICK_SLACK = { mouse: 4, pen: 6, touch: 10 };
 const ZOOMS = [0.4, 40]; // against the zoom that fits
 const ZOOM_STEP = 1.3;
 
 export const isDrag = (start, event) =>
-  Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > (CLICK_SLACK[event.pointerType] ?? 4);
+  Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) >
+  (CLICK_SLACK[event.pointerType] ?? 4);
 
 export class Viewport {
   static active; // the one that keys zoom
@@ -30,11 +34,17 @@ export class Viewport {
     this.root = root;
     Viewport.active ??= this;
     root.append(this.world);
-    const button = (name, label, onclick) => html("button", { "aria-label": label, title: label, onclick }, icon(name));
-    root.after(html("div", { class: "zoom island" },
-      button("minus", "Zoom out", () => this.zoomBy(-1)),
-      button("fit", "Zoom to fit", () => this.fit()),
-      button("plus", "Zoom in", () => this.zoomBy(1))));
+    const button = (name, label, onclick) =>
+      html("button", { "aria-label": label, title: label, onclick }, icon(name));
+    root.after(
+      html(
+        "div",
+        { class: "zoom island" },
+        button("minus", "Zoom out", () => this.zoomBy(-1)),
+        button("fit", "Zoom to fit", () => this.fit()),
+        button("plus", "Zoom in", () => this.zoomBy(1)),
+      ),
+    );
     new ResizeObserver(() => this.#fitted && this.fit()).observe(root.parentElement);
     root.onpointerenter = () => (Viewport.active = this);
     root.onpointerdown = (event) => this.#down(event, press);
@@ -53,7 +63,10 @@ export class Viewport {
   fit() {
     const { width, height } = this.root.getBoundingClientRect();
     const scale = this.#fittingScale();
-    this.#place(scale, [width, height].map((side, axis) => (side - scale * this.size[axis]) / 2));
+    this.#place(
+      scale,
+      [width, height].map((side, axis) => (side - scale * this.size[axis]) / 2),
+    );
     this.#fitted = true;
   }
 
@@ -64,13 +77,19 @@ export class Viewport {
 
   pointOf({ clientX, clientY }) {
     const { left, top } = this.root.getBoundingClientRect();
-    return [clientX - left, clientY - top].map((value, axis) => (value - this.#shift[axis]) / this.scale);
+    return [clientX - left, clientY - top].map(
+      (value, axis) => (value - this.#shift[axis]) / this.scale,
+    );
   }
 
   #fittingScale() {
     const { width, height } = this.root.getBoundingClientRect();
     const within = (margins) =>
-      Math.min(...[width, height].map((side, axis) => Math.max(side - 2 * margins[axis], 40) / this.size[axis]));
+      Math.min(
+        ...[width, height].map(
+          (side, axis) => Math.max(side - 2 * margins[axis], 40) / this.size[axis],
+        ),
+      );
     return Math.max(...MARGINS.map(within));
   }
 
@@ -87,12 +106,16 @@ export class Viewport {
   #zoom(factor, around) {
     const [least, most] = ZOOMS.map((zoom) => zoom * this.#fittingScale());
     const scale = Math.max(least, Math.min(most, this.scale * factor));
-    this.#place(scale, this.pointOf(around).map((value, axis) => this.#shift[axis] + value * (this.scale - scale)));
+    this.#place(
+      scale,
+      this.pointOf(around).map((value, axis) => this.#shift[axis] + value * (this.scale - scale)),
+    );
   }
 
   #wheel(event) {
     event.preventDefault();
-    if (event.ctrlKey || event.metaKey) this.#zoom(Math.exp(-Math.max(-25, Math.min(25, event.deltaY)) / 100), event);
+    if (event.ctrlKey || event.metaKey)
+      this.#zoom(Math.exp(-Math.max(-25, Math.min(25, event.deltaY)) / 100), event);
     else this.#pan(-event.deltaX, -event.deltaY);
   }
 
@@ -112,11 +135,17 @@ export class Viewport {
     const gesture = this.#gesture;
     if (gesture && !(gesture.moved ||= isDrag(gesture.start, event))) return;
     this.#pointers.set(event.pointerId, event);
-    const other = [...this.#pointers.values()].find(({ pointerId }) => pointerId !== event.pointerId);
+    const other = [...this.#pointers.values()].find(
+      ({ pointerId }) => pointerId !== event.pointerId,
+    );
     if (other) {
-      const apart = (one) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) || 1;
+      const apart = (one) =>
+        Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) || 1;
       this.#pan((event.clientX - last.clientX) / 2, (event.clientY - last.clientY) / 2);
-      const between = { clientX: (event.clientX + other.clientX) / 2, clientY: (event.clientY + other.clientY) / 2 };
+      const between = {
+        clientX: (event.clientX + other.clientX) / 2,
+        clientY: (event.clientY + other.clientY) / 2,
+      };
       this.#zoom(apart(event) / apart(last), between);
     } else if (gesture?.drag) gesture.drag(this.pointOf(event), event);
     else if (gesture) this.#pan(event.clientX - last.clientX, event.clientY - last.clientY);

@@ -77,7 +77,10 @@ const KEYS = [
   [["End"], () => step(stops.length)],
   [["o", "Escape"], () => step(-1 - stops[at].step)],
   [["m"], switchMotion],
-  [["f"], () => (document.fullscreenElement ? document.exitFullscreen() : body.requestFullscreen())],
+  [
+    ["f"],
+    () => (document.fullscreenElement ? document.exitFullscreen() : body.requestFullscreen()),
+  ],
 ];
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
