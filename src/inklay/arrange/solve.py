@@ -24,7 +24,8 @@ HEADER_BONUS = 1.05  # a title on a line of its own is worth writing this much s
 WELL_STRUCTURED_SCALE = 0.84
 PLAIN_DEPTH = 3
 # What a path that needs guides must gain in nearness to be chosen, in page sides.
-GUIDED_PATH_COST = 0.05
+GUIDED_PATH_COST = 0.08
+WINDING_PATH_COST = 0.08  # and more, if it is no snake, ring or layout of the author's
 
 
 def solve(problem: Problem, path: str, cells: tuple[int, ...] = (), chosen: str = "") -> Solution:
@@ -132,4 +133,5 @@ def _followed(solution: Solution) -> float:
 def _cost(problem: Problem, solution: Solution) -> float:
     scale = np.median(sizes(solution.targets)[:, 0] / problem.sizes[:, 0]) / problem.likely_scale
     guided = 0 if solution.plain else GUIDED_PATH_COST
+    guided += WINDING_PATH_COST * ("," in solution.path and not solution.plain)
     return float(_moved(problem, solution) - 0.45 * np.log(min(scale, 1.05)) + guided)

@@ -8,7 +8,7 @@ import numpy as np
 
 from inklay.core.arrays import Floats, Mask, Pixels
 from inklay.ink.edges import find_edge_shadows
-from inklay.ink.masks import Components, dilated, paint, resized, square, strongest_channel
+from inklay.ink.masks import Components, dilated, opened, paint, resized, square, strongest_channel
 from inklay.ink.paper import THUMBNAIL_SHRINK, Paper, Thumbnail, find_paper
 from inklay.ink.ruling import find_ruling
 from inklay.ink.sheet import find_sheet, skewed_sheet
@@ -16,6 +16,7 @@ from inklay.ink.sheet import find_sheet, skewed_sheet
 # Differences from the paper, out of 255.
 PALEST_ON_EVEN_PAPER = 7
 PALEST_IN_A_PHOTO = 19
+PALEST_TINT = 7
 CLEAR_INK = 45
 # A pale patch with fewer pixels than this, and no clear ink in it, is dirt or noise.
 SMALLEST_PALE_PATCH = 120
@@ -68,7 +69,10 @@ def separate_ink(page: Pixels, lines: Floats) -> Ink:
     strength[~inside | find_ruling(strength, inside)] = 0
     if corners is None:
         strength[find_edge_shadows(strength)] = 0
-    parts = Components.of(_visible(strength, even=paper.light is None))
+    visible = _visible(strength, even=paper.light is None)
+    if paper.light is not None:
+        visible |= enlarged(_tinted(page[::2, ::2], paper)) & (strength > PALEST_TINT)
+    parts = Components.of(visible)
     clear = parts.count(strength > CLEAR_INK)
     kept = (clear >= 3) | (parts.areas >= SMALLEST_PALE_PATCH)
     if not on_sheet.all():
@@ -79,6 +83,13 @@ def separate_ink(page: Pixels, lines: Floats) -> Ink:
     strength[~parts.select(kept)] = 0
     sheet = skewed_sheet(lines, (width, height)) if corners is None else corners * THUMBNAIL_SHRINK
     return Ink(paper, page, strength, sheet)
+
+
+def _tinted(page: Pixels, paper: Paper) -> Mask:
+    """Return where a photo has another hue than its paper: a shadow would change only its light."""
+    offsets = cv2.blur(page, (3, 3)).astype(np.int16) - np.array(paper.colour, np.int16)
+    tinted = strongest_channel(offsets) + strongest_channel(-offsets) > PALEST_TINT
+    return opened(tinted, 3, 3)
 
 
 def _visible(strength: Pixels, *, even: bool) -> Mask:

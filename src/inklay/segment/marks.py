@@ -32,7 +32,21 @@ def mark_chances(note: Note, model: Path | None) -> Floats:
     kin = verdict.near * drawn[graph.neighbours] * np.sqrt(graph.mass)[graph.neighbours]
     own = 2 * np.sqrt(graph.mass)
     swayed = (own * chance + (kin * chance[graph.neighbours]).sum(axis=1)) / (own + kin.sum(axis=1))
-    return np.asarray(swayed * drawn)
+    return np.asarray(np.maximum(swayed, _in_gutter(note)) * drawn)
+
+
+def _in_gutter(note: Note) -> Mask:
+    """Return the atoms of the fold between facing pages: a line down a whole photo."""
+    count = len(note.atoms)
+    if note.ink.paper.light is None:
+        return np.zeros(count, bool)
+    labels = note.atoms.labels[::4, ::4]
+    drawn = dilated(np.append(False, note.atoms.line < 0).take(labels), 2)
+    upright = Components.of(opened(drawn, len(labels) // 5 | 1, 1))
+    width, height = sizes(upright.boxes).T
+    fold = upright.select((height > 0.85 * len(labels)) & (width < 0.08 * height))
+    inside = np.bincount(labels[fold], minlength=count + 1)
+    return np.asarray(inside > 0.7 * np.bincount(labels.ravel(), minlength=count + 1))[1:]
 
 
 def find_dividers(note: Note, chance: Floats) -> Mask:

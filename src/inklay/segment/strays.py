@@ -7,17 +7,17 @@ from inklay.core.arrays import Ints
 from inklay.core.boxes import bounds
 from inklay.core.options import ReadOptions
 from inklay.core.plan import Plan, as_box
-from inklay.ink.masks import spread
+from inklay.ink.masks import majority, spread
 from inklay.ink.note import Note
 from inklay.ink.ownership import claimed_ink, ink_boxes
 from inklay.segment.elements import plan_of, with_page_facts
-from inklay.segment.marks import mark_chances
+from inklay.segment.marks import find_arrows, find_dividers, mark_chances
 
 # In working pixels.
 FRINGE = 4  # ink this near an outline's ink is the rest of the same stroke
 OVERHANG = 9  # and this much of it may stand out of a box
-# The plan's author left this ink out too, so a lower chance than usual makes it a mark.
-LIKELY_MARK = 0.2
+# The plan's author left this ink out too, which adds to its chance of being a mark.
+LEFT_OUT_BONUS = 0.4
 
 
 def settle_strays(note: Note, plan: Plan, options: ReadOptions, *, keep_marks: bool) -> Plan:
@@ -40,9 +40,14 @@ def settle_strays(note: Note, plan: Plan, options: ReadOptions, *, keep_marks: b
         owners[strays] = spread(claimed * (claimed <= count))[0][strays]
         if not keep_marks:
             atom = note.atoms.labels
-            is_mark = np.append(False, mark_chances(note, options.model) > LIKELY_MARK)
-            loose = np.bincount(atom[strays], minlength=len(is_mark))
-            is_mark &= loose > 0.3 * np.bincount(atom.ravel(), minlength=len(is_mark))
+            held = majority(atom[atom > 0], owners[atom > 0], len(note.atoms) + 1)[0][1:]
+            loose = np.bincount(atom[strays], minlength=len(held) + 1)[1:]
+            loose = loose > 0.3 * np.bincount(atom.ravel())[1:]
+            chance = (mark_chances(note, options.model) + LEFT_OUT_BONUS) * loose
+            chance *= note.atoms.line < 0
+            dividers = find_dividers(note, chance)
+            element = np.where(dividers | (held > count), -1, held - 1)
+            is_mark = np.append(False, loose & (dividers | find_arrows(note, chance, element)))
             owners[is_mark[atom] & (claimed == 0)] = 0
     elif not _overhangs(note, plan, owners):
         return plan
