@@ -1,18 +1,19 @@
 """How quick the editor is, and how many actions a note takes. See docs/editor.md.
 
-python benchmarks/editor.py speed FOLDER
-python benchmarks/editor.py actions FOLDER [--split val] [--notes 10] [--match 0.8]
+python benchmarks/editor.py [speed] [FOLDER]
+python benchmarks/editor.py actions [FOLDER] [--split val] [--notes 10] [--match 0.8]
 
-FOLDER holds labelled notes. `speed` needs Playwright and Chromium.
+FOLDER holds labelled notes, by default ../shared/notes. `speed` needs Playwright and Chromium.
 """
 
 import argparse
 import shutil
+import sys
 import tempfile
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from statistics import median
@@ -35,8 +36,9 @@ from inklay.formats.plan_file import save_plan
 from inklay.metrics.elements import scored_ink, shared_ink
 from inklay.pipeline import note_of
 
+NOTES = Path(__file__).resolve().parents[2] / "shared" / "notes"
 ELEMENTS = 30
-REPEATS = 3
+REPEATS = 5
 WOBBLE = 0.003  # of the page's longer side: how far a hand strays from the loop that it means
 MOST_ACTIONS = 60
 
@@ -202,19 +204,21 @@ def time_edits(folder: Path) -> None:
         )
 
 
-def main() -> None:
+def main(arguments: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["speed", "actions"])
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("measure", nargs="?", default="speed", choices=["speed", "actions"])
+    parser.add_argument("folder", nargs="?", default=NOTES, type=Path)
     parser.add_argument("--split", default="val")
     parser.add_argument("--notes", type=int, default=10)
     parser.add_argument("--match", type=float, default=0.8, help="the ink IoU that counts as right")
-    given = parser.parse_args()
-    if given.measure == "speed":
+    given = parser.parse_args(arguments)
+    if not given.folder.is_dir():
+        print(f"The editor is not measured: it needs labelled notes in {given.folder}")
+    elif given.measure == "speed":
         time_edits(given.folder)
     else:
         count_actions(given.folder, given.split, given.notes, given.match)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
