@@ -59,7 +59,9 @@ def regrouped(note: VectorNote, found: Plan, *, split_diagrams: bool) -> tuple[I
     source, share = majority(holder[item], owner, len(boxes))
     pure = share > MOSTLY * np.bincount(holder[item], minlength=len(boxes))
     depth = (boxes[:, 1] - boxes[:, 1].min()) / max(sizes(bounds(boxes))[1], 1)
-    plausible = {"title": depth < HEAD, "credit": depth > 1 - FOOT, "body": pure}
+    typed = np.isin(np.arange(len(boxes)), holder[[bool(item.lines) for item in note.items]])
+    heading = (depth < HEAD) & (typed | note.is_handwritten)
+    plausible = {"title": heading, "credit": depth > 1 - FOOT, "body": pure}
     roles = [found.elements[at].role for at in source]
     return holder, [r if pure[at] and plausible[r][at] else "body" for at, r in enumerate(roles)]
 
