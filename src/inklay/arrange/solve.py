@@ -23,6 +23,7 @@ HEADER_BONUS = 1.05  # a title on a line of its own is worth writing this much s
 # A note whose own structure holds its elements at this scale, and reads in order, is left so.
 WELL_STRUCTURED_SCALE = 0.84
 PLAIN_DEPTH = 3
+FAR_MOVE = 0.12  # in page sides; once the page is new anyway, further moves matter little
 # What a path that needs guides must gain in nearness to be chosen, in page sides.
 GUIDED_PATH_COST = 0.08
 WINDING_PATH_COST = 0.08  # and more, if it is no snake, ring or layout of the author's
@@ -134,4 +135,5 @@ def _cost(problem: Problem, solution: Solution) -> float:
     scale = np.median(sizes(solution.targets)[:, 0] / problem.sizes[:, 0]) / problem.likely_scale
     guided = 0 if solution.plain else GUIDED_PATH_COST
     guided += WINDING_PATH_COST * ("," in solution.path and not solution.plain)
-    return float(_moved(problem, solution) - 0.45 * np.log(min(scale, 1.05)) + guided)
+    moved = min(moved := _moved(problem, solution), FAR_MOVE + 0.3 * (moved - FAR_MOVE))
+    return float(moved - 0.45 * np.log(min(scale, 1.05)) + guided)

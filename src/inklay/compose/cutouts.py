@@ -21,7 +21,7 @@ from inklay.ink.sheet import straightening
 # In working pixels.
 FRINGE = 2  # the soft edge of a stroke, which is too pale to count as ink
 PINHOLE = 7  # gaps in shading up to this wide are part of the shading
-GRAIN = 7  # of 255: what is this near the colour of photographed paper is paper
+GRAIN = 4  # of 255: what is this near the colour of photographed paper is paper
 _DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * FRINGE + 1, 2 * FRINGE + 1))
 
 

@@ -33,6 +33,11 @@ class Link:
     def is_arrow(self) -> bool:
         return self.chance > 0.45 and self.head > 0.25
 
+    @property
+    def has_head(self) -> bool:
+        """Tell an arrow from a divider, where the line is known to be one or the other."""
+        return self.is_arrow or (self.chance > 0.2 and self.head > 0.5)
+
 
 def find_links(note: Note, owners: Ints, among: Mask | None = None) -> list[Link]:
     """Return the links `among` the ink that no element owns; `owners` counts elements from 1."""

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from inklay.core.arrays import Mask, Pixels
+from inklay.core.arrays import Floats, Mask, Pixels
 from inklay.ink.masks import Components, dilated, square
 
 # In working pixels.
@@ -72,9 +72,7 @@ def _dots(strength: Pixels, on_sheet: Mask) -> Mask:
     offsets = np.abs(points[:: len(points) // 200 + 1, None] - points)
     apart, aside = offsets.max(axis=2), offsets.min(axis=2)
     in_line = (aside < 1 + 0.08 * apart) & (apart > PITCH_RANGE[0]) & (apart < PITCH_RANGE[1])
-    spacings = np.convolve(np.bincount(apart[in_line].astype(int), minlength=5), np.ones(5), "same")
-    beside = in_line & (np.abs(apart - spacings.argmax()) < 3)
-    across, down = ((beside & (offsets[..., axis] > aside)).any(axis=1) for axis in (0, 1))
+    across, down = (_repeats(apart, in_line & (offsets[..., axis] > aside)) for axis in (0, 1))
     # Dotted dividers are regular too, but only print has neighbours both ways.
     if (across & down).mean() < 0.25:
         return nothing
@@ -82,3 +80,9 @@ def _dots(strength: Pixels, on_sheet: Mask) -> Mask:
     np.maximum.at(peaks, parts.labels[inside := parts.select(small)], strength[inside])
     ceiling = min(1.3 * np.percentile(peaks[alone], 85) + 10, 0.85 * strength.max())
     return np.asarray(dilated(parts.select(small & (peaks < ceiling)), 2) & (strength < ceiling))
+
+
+def _repeats(apart: Floats, in_line: Mask) -> Mask:
+    """Tell which dots have another in line with them, at the commonest such distance."""
+    spacings = np.convolve(np.bincount(apart[in_line].astype(int), minlength=5), np.ones(5), "same")
+    return np.asarray((in_line & (np.abs(apart - spacings.argmax()) < 3)).any(axis=1))

@@ -116,7 +116,7 @@ def gather_evidence(note: Note, plan: Plan) -> tuple[Evidence, list[Number | Non
         gaps=gaps,
         contact=contact,
         dividers=dividers,
-        typeset=writing.typeset,
+        typeset=writing.typeset or 2 * len(note.typed) > len(note.lines),
     )
     return evidence, written
 

@@ -32,11 +32,11 @@ class Votes:
     pointer: float = 1.0
     cuts: float = 1.0
     plain: float = 0.0  # the widest-gap reader
-    start_by_looks: bool = True
+    plain_start: float = 0.0  # added to the logit of the element where that reader starts
 
 
-# The networks learn from handwriting. Typeset pages are laid out in blocks, and start at the top.
-TYPESET_VOTES = Votes(plain=1.5, start_by_looks=False)
+# The networks learn from handwriting. Typeset pages are laid out in blocks, unless cues say otherwise.
+TYPESET_VOTES = Votes(plain=1.5, plain_start=7.0)
 
 
 def networks_in(model: Path | None) -> Networks:
@@ -51,7 +51,9 @@ def walk_over(
     lean: Callable[[NextStep], NextStep] | None = None,
 ) -> Walk:
     """Return the order of two or more elements. `lean` may change the pointer's logits."""
-    votes = votes or (TYPESET_VOTES if evidence.typeset else Votes())
+    sure = sure_numbers(evidence.numbers, evidence.marked)
+    cued = sure.mean() > 0.5 or (evidence.arrows > 0.4).sum() > 0.4 * len(sure)
+    votes = votes or (TYPESET_VOTES if evidence.typeset and not cued else Votes())
     count, rng = len(evidence.boxes), np.random.default_rng(0)
     next_step, plain = _stepper(evidence, networks), xy_cut_order(evidence.true_boxes)
     next_step = lean(next_step) if lean else next_step
@@ -61,7 +63,7 @@ def walk_over(
         openers = [run[0] for run in runs]
         logits = next_step(np.zeros((1, count), bool), np.zeros((1, 0), int))[0]
         logits = logits + networks("order-start", {"features": start_features(evidence)})[0][:, 0]
-        logits = logits if votes.start_by_looks else -9.0 * np.argsort(plain)
+        logits[plain[0]] += votes.plain_start
         chances = softmax(0.6 * logits[openers])
         lead, sure_of_start = [openers[chances.argmax()]], float(chances.max())
         fixed = [(FIRST, lead[0]), *fixed]
@@ -74,7 +76,6 @@ def walk_over(
         readers.append((cut_readings(evidence, lead[0], cut_scores, rng), votes.cuts))
     if votes.pointer:
         readers.append((sample_readings(next_step, count, fixed, rng), votes.pointer))
-    sure = sure_numbers(evidence.numbers, evidence.marked)
     readings = [
         keeping(counted_order(reading, evidence.numbers, sure).tolist(), fixed)
         for sampled, _ in readers

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from inklay.core.arrays import Ints
-from inklay.core.boxes import column_order, row_order, xy_cut_order
+from inklay.core.boxes import areas, column_order, row_order, xy_cut_order
 from inklay.core.options import ReadOptions
 from inklay.core.plan import Plan
 from inklay.ink.note import Note
@@ -20,6 +20,7 @@ from inklay.order.numbers import Number, sure_numbers
 from inklay.order.ranking import rank_by_cells
 from inklay.order.timing import leaning
 
+SURE_START = 0.8
 GEOMETRIC = {"rows": row_order, "columns": column_order, "xycut": xy_cut_order}
 
 # Ordering the same elements around other fixed steps needs no second look at the ink.
@@ -35,6 +36,7 @@ def order_elements(note: Note, plan: Plan, options: ReadOptions, fixed: Steps = 
     by_place = np.lexsort(plan.boxes.T)
     place = {FIRST: FIRST} | {int(old): new for new, old in enumerate(by_place)}
     plan, fixed = plan.reordered(by_place), [(place[a], place[b]) for a, b in fixed]
+    unread = not fixed and all(e.confidence is None and e.role != "title" for e in plan.elements)
     plan = replace(plan, elements=tuple(replace(e, confidence=None) for e in plan.elements))
     plan = replace(plan, meta={k: value for k, value in plan.meta.items() if k != "text_weight"})
     roles = np.array([element.role for element in plan.elements])
@@ -42,6 +44,7 @@ def order_elements(note: Note, plan: Plan, options: ReadOptions, fixed: Steps = 
     titles, credits = (part[row_order(plan.boxes[part])] for part in (titles, credits))
     if len(body) > 1 and options.method == "best":
         plan, order = _learned(note, plan, np.append(titles, body), options.model, fixed)
+        plan = _titled(plan, int(order[0])) if unread else plan
     elif len(body) > 1 and options.method == "grid":
         grid = read_grid(note, options.model)
         order = np.append(
@@ -53,6 +56,14 @@ def order_elements(note: Note, plan: Plan, options: ReadOptions, fixed: Steps = 
     else:
         order = np.append(titles, body[GEOMETRIC.get(options.method, row_order)(plan.boxes[body])])
     return plan.reordered(keeping([*order.tolist(), *credits.tolist()], fixed))
+
+
+def _titled(plan: Plan, first: int) -> Plan:
+    """Take a first element that is sure, and no major part of the note, for the title."""
+    elements, area = list(plan.elements), areas(plan.boxes)
+    if (elements[first].confidence or 0) > SURE_START and area[first] < 0.25 * area.sum():
+        elements[first] = replace(elements[first], role="title")
+    return replace(plan, elements=tuple(elements))
 
 
 def _remembered_evidence(note: Note, plan: Plan) -> tuple[Evidence, list[Number | None]]:

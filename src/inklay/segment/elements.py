@@ -37,7 +37,7 @@ def plan_of(note: Note, owners: Ints, roles: Sequence[Role]) -> Plan:
     clusters = Components.of(dilated(note.ink.mask & (owners == 0), DASH_GAP))
     everyone = np.where(owners > 0, owners, (clusters.labels + len(roles)) * note.ink.mask)
     shapes = shapes_of(note, everyone, len(roles) + len(clusters.areas) - 1)
-    links = [link for link in find_links(note, owners) if link.is_arrow]
+    links = [link for link in find_links(note, owners) if link.has_head]
     marks = tuple(
         Mark(shape.box, shape.outline, kind=kind)
         for shape, kind in zip(shapes[len(roles) :], _kinds(clusters, links), strict=True)

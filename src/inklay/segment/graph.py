@@ -38,6 +38,10 @@ class AtomGraph:
     picture: Floats  # (3, side, side): where there are words, other strokes, and any ink
     spots: Floats  # (N, 2): where on that picture each atom is, from -1 to 1
 
+    @property
+    def is_text(self) -> Floats:
+        return self.nodes[:, 0]
+
 
 def build_graph(note: Note) -> AtomGraph:
     atoms, unit = note.atoms, note.line_height

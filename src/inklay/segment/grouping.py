@@ -4,20 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inklay.core.arrays import Floats, Ints, Mask
-from inklay.core.boxes import distances
+from inklay.core.arrays import Floats, Ints
+from inklay.core.features import sigmoid
 from inklay.core.options import ReadOptions
 from inklay.core.plan import MAX_ELEMENTS, Role
 from inklay.ink.note import Note
+from inklay.models.notes import note_network
+from inklay.segment.candidates import Candidates
 from inklay.segment.judge import judge
-from inklay.segment.linkage import Links, link
 from inklay.segment.marks import find_arrows, find_dividers, mark_chances
+from inklay.segment.repairs import to_nearest, without_holes, without_scraps
 
-# The mean chance of belonging together at which two groups still join.
-THRESHOLDS = {"coarse": 0.1, "normal": 0.3, "fine": 0.75}
+# How much purity counts against completeness, and the chance of matching an element from which
+# one more element is worth having. `normal` was chosen on an artist who was not trained on.
+DETAILS = {"coarse": (0.08, 1.1), "normal": (0.38, 0.75), "fine": (0.93, 0.1)}
+ELEMENT_WORTH = 0.025  # as a share of the page's ink
 SCRAP_MASS = 0.004  # of the page's ink
 SURE_CREDIT = 0.6
-SURE_TITLE = 0.45
+SURE_TITLE = 0.55
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,18 @@ def group_atoms(note: Note, options: ReadOptions, *, keep_marks: bool = False) -
     if marks.all():
         marks[:] = False
     least = max(SCRAP_MASS * min(1, 100 / max(len(note.lines), 1)), 1 / MAX_ELEMENTS)
-    links = Links.of(graph, verdict)
-    element = link(links, ~marks, graph.mass, THRESHOLDS[options.detail], least)
+    candidates = Candidates.of(graph, verdict, ~marks)
+    scorer = note_network("grouping-candidates", options.model)
+    scores = sigmoid(scorer.run(None, {"features": candidates.features})[0])
+    element = candidates.best_division(
+        candidate_worth(candidates.mass, scores, *DETAILS[options.detail])
+    )
+    element = to_nearest(note, element, (element < 0) & ~marks)
     marks |= find_arrows(note, chance, element)
-    element = _without_scraps(note, np.where(marks, -1, element), graph.mass, least)
+    element = without_scraps(note, np.where(marks, -1, element), graph.mass, least)
+    if options.detail != "fine":
+        element = without_holes(note, element, graph.mass)
+    element = np.unique(np.append(-1, element), return_inverse=True)[1][1:] - 1
     if keep_marks:
         element = to_nearest(note, element, marks)
     held = np.eye(element.max() + 2)[element + 1, 1:].T * graph.mass
@@ -48,18 +60,8 @@ def group_atoms(note: Note, options: ReadOptions, *, keep_marks: bool = False) -
     return Grouping(element, tuple(roles))
 
 
-def to_nearest(note: Note, element: Ints, movers: Mask) -> Ints:
-    """Give each of the `movers` the element of the nearest atom that has one and stays."""
-    stays = np.flatnonzero(~movers & (element >= 0))
-    element = element.copy()
-    if len(stays):
-        apart = distances(note.atoms.boxes[movers][:, None], note.atoms.boxes[stays])
-        element[movers] = element[stays[apart.argmin(axis=1)]]
-    return element
-
-
-def _without_scraps(note: Note, element: Ints, mass: Floats, least: float) -> Ints:
-    """Hand the scraps that only marks surround to the nearest element, and number afresh."""
-    weight = np.bincount(element + 1, mass)[element + 1]
-    element = to_nearest(note, element, (element >= 0) & (weight < least))
-    return np.asarray(np.unique(np.append(-1, element), return_inverse=True)[1][1:] - 1)
+def candidate_worth(mass: Floats, scores: Floats, pureness: float, least_match: float) -> Floats:
+    """Return what each candidate is expected to add to the grouping and element scores."""
+    match, purity, completeness = scores.T
+    grouped = mass * (pureness * purity + (1 - pureness) * completeness)
+    return np.asarray(grouped + ELEMENT_WORTH * (match - least_match))

@@ -5,7 +5,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from inklay.core.features import sigmoid, softmax
 from inklay.ink.note import Note
 from inklay.models.notes import note_network
 from inklay.segment.graph import AtomGraph, build_graph
@@ -31,5 +30,4 @@ def judge_graph(graph: AtomGraph, model: Path | None) -> Verdict:
         name: values.astype(np.float32 if values.dtype.kind == "f" else np.int64, order="C")
         for name, values in given.items()
     }
-    kinds, near, far = network.run(None, inputs)
-    return Verdict(softmax(kinds), sigmoid(near[-1]), sigmoid(far))
+    return Verdict.of_logits(*network.run(None, inputs))

@@ -1,15 +1,17 @@
-"""From the network's chances to groups of atoms, by average linkage."""
+"""From the network's chances to a tree of groups of atoms, by average linkage."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from inklay.core.arrays import Floats, Ints, Mask
+from inklay.core.arrays import Floats, Mask
+from inklay.core.features import sigmoid, softmax
 from inklay.segment.graph import AtomGraph
 
 KINDS = ("body", "title", "credit", "mark")
 # Far pairs outnumber neighbours many times, and say less.
 FAR_WEIGHT = 0.5
+LEAST_CHANCE = 0.02  # groups that are less likely to belong together are never joined
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,10 @@ class Verdict:
     kinds: Floats  # (N, len(KINDS))
     near: Floats  # (N, NEIGHBOURS): that an atom and its neighbour are in one element
     far: Floats  # (P,): the same for the graph's pairs
+
+    @staticmethod
+    def of_logits(kinds: Floats, near: Floats, far: Floats) -> "Verdict":
+        return Verdict(softmax(kinds), sigmoid(near[-1]), sigmoid(far))
 
     def chance(self, kind: str) -> Floats:
         return self.kinds[:, KINDS.index(kind)]
@@ -45,42 +51,42 @@ class Links:
         return Links((agreement + agreement.T) * size, (weight + weight.T) * size, adjacent)
 
 
-def link(links: Links, members: Mask, mass: Floats, threshold: float, least_mass: float) -> Ints:
-    """Return a group number for each of the `members`, and -1 for other atoms.
+@dataclass(frozen=True)
+class Tree:
+    """Groups of atoms: first the single ones, then one for each of the `joins`."""
 
-    Adjacent groups join, likeliest first, while their mean chance is above `threshold`. A group
-    lighter than `least_mass` is a scrap, and then joins its likeliest neighbour.
-    """
+    groups: Mask  # (G, N)
+    joins: list[tuple[int, int, float]]  # two earlier groups, and the chance between them
+
+    @property
+    def singles(self) -> int:
+        return len(self.groups) - len(self.joins)
+
+
+def link(links: Links, members: Mask) -> Tree:
+    """Join adjacent groups of the `members`, of which there is at least one, likeliest first."""
     chosen = np.flatnonzero(members)
-    groups = np.full(len(members), -1)
-    if not len(chosen):
-        return groups
-    among = np.ix_(chosen, chosen)
+    among, count = np.ix_(chosen, chosen), len(chosen)
     agreement, weight = links.agreement[among], links.weight[among] + np.float32(1e-12)
-    adjacent, mass = links.adjacent[among], mass[chosen].astype(float)
+    adjacent = links.adjacent[among]
     np.fill_diagonal(adjacent, False)
     chance = np.where(adjacent, agreement / weight, np.float32(-1))
     best = chance.max(axis=1)
-    root = np.arange(len(chosen))
-
-    def join(kept: int, gone: int) -> None:
+    groups = np.zeros((2 * count, len(members)), bool)
+    groups[np.arange(count), chosen] = True
+    latest, joins = list(range(count)), list[tuple[int, int, float]]()
+    while best[kept := int(best.argmax())] > LEAST_CHANCE:
+        gone, joined = int(chance[kept].argmax()), count + len(joins)
+        joins.append((latest[kept], latest[gone], float(best[kept])))
+        groups[joined] = groups[latest[kept]] | groups[latest[gone]]
+        latest[kept] = joined
         stale = np.flatnonzero(adjacent[kept] | adjacent[gone])
         for table in (agreement, weight, adjacent):
             table[kept] += table[gone]
             table[:, kept] = table[kept]
         adjacent[gone] = adjacent[:, gone] = adjacent[kept, kept] = False
         chance[gone] = chance[:, gone] = -1
-        chance[kept] = chance[:, kept] = np.where(
-            adjacent[kept], agreement[kept] / weight[kept], -1
-        )
+        chance[kept] = np.where(adjacent[kept], agreement[kept] / weight[kept], -1)
+        chance[:, kept] = chance[kept]
         best[stale] = chance[stale].max(axis=1)
-        mass[kept], mass[gone] = mass[kept] + mass[gone], np.inf
-        root[root == gone] = kept
-
-    while best[first := int(best.argmax())] > threshold:
-        join(first, int(chance[first].argmax()))
-    while len(scraps := np.flatnonzero((mass < least_mass) & (best >= 0))):
-        scrap = int(scraps[best[scraps].argmax()])
-        join(int(chance[scrap].argmax()), scrap)
-    groups[chosen] = np.unique(root, return_inverse=True)[1]
-    return groups
+    return Tree(groups[: count + len(joins)], joins)

@@ -13,11 +13,13 @@ from inklay.ink.masks import Components, dilated, majority, opened
 from inklay.ink.note import Note
 from inklay.segment.judge import judge
 
-MAYBE_DIVIDER, LIKELY_DIVIDER = 0.3, 0.5
+MAYBE_DIVIDER, LIKELY_DIVIDER = 0.15, 0.45
 SHORTEST_DIVIDER = 4  # in line heights
+CROSSING_SHARE = 0.6
 THICKEST_LINE = 22  # in working pixels
 # An arrow that stands free is known by its shape; one that touches other ink needs the network.
-FREE_ARROW, TOUCHING_ARROW = 0.02, 0.4
+FREE_ARROW, SHORT_ARROW, TOUCHING_ARROW = 0.01, 0.15, 0.4
+THICKEST_ARROW = 0.22  # its ink over the square of its extent
 WIDEST_SPRAWL = 2.6  # a stroke's length over its extent: 1 for a line, about 2 with a head
 
 
@@ -64,7 +66,14 @@ def find_dividers(note: Note, chance: Floats) -> Mask:
     long = 2 * sizes(lines.boxes).max(axis=1) > SHORTEST_DIVIDER * note.line_height
     thin = lines.count(opened(body, side, side)) < 0.15 * lines.areas
     home, tally = majority(atom, line, len(chance))
-    return _whole_strokes(note, (likely & long & thin)[home] & (tally > 0))
+    found = (likely & long & thin)[home] & (tally > 0)
+    if not found.any():
+        return found
+    stroke, shares = _stroke_shares(note, found)
+    whole = (shares[stroke] > 0.7) & (stroke > 0) & (note.atoms.line < 0)
+    # A stretch of a longer stroke is a frame's side, unless it crosses much of the page.
+    crossing = (2 * sizes(lines.boxes) / note.working_wh).max(axis=1) > CROSSING_SHARE
+    return np.asarray(whole | (found & crossing[home]))
 
 
 def find_arrows(note: Note, chance: Floats, element: Ints) -> Mask:
@@ -78,7 +87,11 @@ def find_arrows(note: Note, chance: Floats, element: Ints) -> Mask:
     owners = np.append(0, (element + 1) * ~maybe).astype(np.int32).take(atoms.labels)
     for link in find_links(note, owners, np.append(False, maybe).take(atoms.labels)):
         held = np.unique(atoms.labels[link.pixels]) - 1
-        if link.is_arrow or (link.chance > 0.3 and chance[held].mean() > 0.5):
+        length = np.hypot(*np.ptp(link.pixels, axis=1))
+        slender = len(link.pixels[0]) < THICKEST_ARROW * length**2
+        # A short squiggle looks much like an arrow, so there the network must agree.
+        agreed = chance[held].mean() - SHORT_ARROW * (length < 2.5 * note.line_height)
+        if slender and agreed > 0 and (link.is_arrow or link.chance * agreed > 0.12):
             found[held[maybe[held]]] = True
     return found
 
@@ -90,14 +103,6 @@ def _stroke_shares(note: Note, chosen: Mask) -> tuple[Ints, Floats]:
     stroke, atom = strokes.labels.take(flat), note.atoms.labels.take(flat) - 1
     shares = np.bincount(stroke, chosen[atom], len(strokes.areas)) / strokes.areas.clip(min=1)
     return majority(atom, stroke, len(chosen))[0], shares
-
-
-def _whole_strokes(note: Note, chosen: Mask) -> Mask:
-    """Add the rest of each stroke that is nearly all chosen."""
-    if not chosen.any():
-        return chosen
-    stroke, shares = _stroke_shares(note, chosen)
-    return np.asarray(chosen | ((shares[stroke] > 0.7) & (stroke > 0) & (note.atoms.line < 0)))
 
 
 def _free_lines(note: Note) -> Mask:

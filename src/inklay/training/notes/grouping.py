@@ -1,6 +1,5 @@
 """Training and exporting the grouping network."""
 
-from collections.abc import Sequence
 from dataclasses import fields
 
 import torch
@@ -8,13 +7,14 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from inklay.segment.graph import AtomGraph
-from inklay.training.notes.grouping_data import GroupingExample
+from inklay.training.notes.grouping_data import GroupingExample, made_examples
 from inklay.training.notes.grouping_net import GroupingNet
 from inklay.training.notes.lessons import Lessons
 from inklay.training.notes.loop import Schedule, half_precision
+from inklay.training.notes.scenes import Scene
 from inklay.training.notes.weights import export_note_model
 
-STEPS = 4000
+CYCLES, STEPS, MADE_EXAMPLES = 2, 4000, 1400
 PAIRS_PER_STEP = 1200
 SIZE_STEP = 48
 FEATURE_NOISE = 0.08
@@ -25,16 +25,26 @@ def graph_tensors(graph: AtomGraph) -> dict[str, Tensor]:
     return {name: t.float() if t.is_floating_point() else t.long() for name, t in tensors.items()}
 
 
-def train_grouping(examples: Sequence[GroupingExample], lessons: Lessons) -> GroupingNet:
-    graph = examples[0].graph
+def train_grouping(
+    scenes: list[Scene], examples: list[GroupingExample], lessons: Lessons
+) -> GroupingNet:
+    """Train in cycles that each add made examples to the real ones, and restart the rate."""
+    graph, examples = examples[0].graph, examples.copy()
     network = GroupingNet(graph.nodes.shape[-1], graph.edges.shape[-1])
-    lessons.fit(
-        network,
-        "grouping",
-        lambda: _loss(network, examples[lessons.rng.integers(len(examples))]),
-        Schedule(STEPS, rate=3e-3, batch=2),
-    )
+    for _ in range(1 if lessons.tuning else CYCLES):
+        examples.extend(made_examples(scenes, MADE_EXAMPLES, lessons))
+        lessons.fit(
+            network,
+            "grouping",
+            lambda: _loss(network, examples[lessons.rng.integers(len(examples))]),
+            Schedule(STEPS, rate=3e-3, batch=2),
+        )
     return network
+
+
+def shaken(nodes: Tensor, noise: float) -> Tensor:
+    """Add noise. A shift that all atoms share stands in for another artist's habits."""
+    return nodes + noise * (torch.randn_like(nodes) + torch.randn_like(nodes[0]))
 
 
 def _loss(network: GroupingNet, example: GroupingExample) -> Tensor:
@@ -48,9 +58,7 @@ def _loss(network: GroupingNet, example: GroupingExample) -> Tensor:
     for name in inputs.keys() - {"picture"}:
         inputs[name] = inputs[name][drawn if "pair" in name else atoms]
     inputs["mass"][count:] = 1e-12
-    # A shift that all atoms share stands in for another artist's habits.
-    nodes = inputs["nodes"]
-    inputs["nodes"] = nodes + FEATURE_NOISE * (torch.randn_like(nodes) + torch.randn_like(nodes[0]))
+    inputs["nodes"] = shaken(inputs["nodes"], FEATURE_NOISE)
     with half_precision():
         kinds, near, far = network(**inputs)
 

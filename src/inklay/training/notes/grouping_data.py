@@ -1,5 +1,6 @@
 """Training examples for the grouping network."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +16,6 @@ from inklay.training.notes.lessons import Lessons
 from inklay.training.notes.scenes import Scene, varied
 
 PAIRS_KEPT = 4000
-MADE_EXAMPLES = 1400
 COMPOSED_SHARE = 0.35
 
 
@@ -46,20 +46,23 @@ def example_of(note: Note, scene: Scene) -> GroupingExample:
     return GroupingExample(graph, element, kind)
 
 
-def grouping_examples(lessons: Lessons) -> list[GroupingExample]:
-    """Return an example for each note, then variations and collages of them."""
+def real_examples(lessons: Lessons) -> tuple[list[Scene], list[GroupingExample]]:
     scenes, examples = [], []
     for note, labelled in lessons.opened():
         if len(note.atoms) < 2:
             raise InputError(f"{note.page.name}: has too little ink to learn from; leave it out")
         scenes.append(Scene.of(note, labelled.plan))
         examples.append(example_of(note, scenes[-1]))
+    return scenes, examples
+
+
+def made_examples(scenes: list[Scene], count: int, lessons: Lessons) -> Iterator[GroupingExample]:
+    """Yield variations of the lessons' `scenes`, and collages of two by one artist."""
     kin, rng = lessons.by_artist(scenes), lessons.rng
     sources = [(scene, kin[n.artist]) for scene, n in zip(scenes, lessons.notes, strict=True)]
-    for scene, others in lessons.drawn(sources, MADE_EXAMPLES, "Making notes"):
+    for scene, others in lessons.drawn(sources, count, "Making notes"):
         if rng.random() < COMPOSED_SHARE:
             scene = collage([scene, others[rng.integers(len(others))]], rng)
         scene = varied(scene, rng)
         if len((note := scene.note).atoms) > 1:
-            examples.append(example_of(note, scene))
-    return examples
+            yield example_of(note, scene)

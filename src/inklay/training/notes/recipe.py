@@ -15,10 +15,12 @@ from inklay.training.notes.grid import export_grid, grid_examples, train_grid
 from inklay.training.notes.grid_data import GridNote
 from inklay.training.notes.grid_encoder import GridEncoder
 from inklay.training.notes.grouping import export_grouping, train_grouping
-from inklay.training.notes.grouping_data import grouping_examples
+from inklay.training.notes.grouping_candidates import train_candidates
+from inklay.training.notes.grouping_data import made_examples, real_examples
 from inklay.training.notes.lessons import Lessons
 from inklay.training.notes.order import train_order
 
+CANDIDATE_NOTES = 250
 Files = dict[str, bytes]
 
 
@@ -52,8 +54,13 @@ def labelled_evidence(lessons: Lessons) -> list[Evidence]:
 
 
 def _grouping(lessons: Lessons) -> Files:
-    examples = grouping_examples(lessons)
-    return {"grouping": export_grouping(train_grouping(examples, lessons), examples[0].graph)}
+    scenes, examples = real_examples(lessons)
+    network = train_grouping(scenes, examples, lessons)
+    scorer = train_candidates(network, made_examples(scenes, CANDIDATE_NOTES, lessons), lessons)
+    return {
+        "grouping": export_grouping(network, examples[0].graph),
+        "grouping-candidates": scorer.exported(),
+    }
 
 
 def _order(lessons: Lessons) -> Files:
