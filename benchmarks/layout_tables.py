@@ -34,9 +34,9 @@ DRAFTS = {"train": (40_000, 0), "tune": (900, 1)}  # how many, and their seed
 EDUCATIONAL_USE_ONLY = "Tomomi Imura"
 # Three minutes are too few to overfit the whole set, so these runs go without regularisation.
 SHORT = "--cpu-minutes 3 --dropout 0 --weight-decay 0.1"
-# Only reports: on the whole set the last weights are the best. Other runs hold out training pages.
-WATCHED = f"--val {DATA}/publaynet/val.json.gz"
-ABLATION = f"{WATCHED} {SHORT}"
+# Runs without this hold out some of their training pages.
+VALIDATED = f"--val {DATA}/publaynet/val.json.gz"
+ABLATION = f"{VALIDATED} {SHORT}"
 UNORDERED = "--order size --mirror"
 
 
@@ -47,7 +47,7 @@ class Run:
 
 
 RUNS = {
-    "publaynet": Run("publaynet", f"{WATCHED} --cpu-minutes 20"),
+    "publaynet": Run("publaynet", f"{VALIDATED} --cpu-minutes 20"),
     "doclaynet": Run(
         "doclaynet",
         f"--start-from {FOLDER}/publaynet.vtn --cpu-minutes 3 --batch-size 64 --jitter 0.5 "
@@ -77,7 +77,6 @@ RUNS = {
     "autoregressive-learned": Run("publaynet", f"{ABLATION} --prior learned"),
     "autoregressive-fitted": Run("publaynet", f"{ABLATION} --prior fitted"),
     "no-latent": Run("publaynet", f"{ABLATION} --preset gupta"),
-    "no-hints": Run("publaynet", f"{ABLATION} --no-page-hints"),
     **{
         f"size-{n}": Run("publaynet", f"{SHORT} --epochs 60 --limit {n}") for n in (300, 1500, 6000)
     },
@@ -148,9 +147,10 @@ def sample_count(data: str) -> int:
     return min(SAMPLES, len(scorer(data).training))
 
 
-def model_scores(model: layouts.LayoutModel, data: str) -> Scores:
-    n = sample_count(data)
-    return Scores.mean([scorer(data).score(model.sample(n, seed=seed)) for seed in SEEDS])
+def model_scores(model: layouts.LayoutModel, data: str, top_p: float | None = None) -> Scores:
+    n, sampling = sample_count(data), layouts.Sampling(top_p=top_p)
+    drawn = (model.sample(n, sampling=sampling, seed=seed) for seed in SEEDS)
+    return Scores.mean(list(map(scorer(data).score, drawn)))
 
 
 def real_rows(data: str) -> dict[str, Scores]:
@@ -214,6 +214,8 @@ def score(names: list[str]) -> None:
     for data in dict.fromkeys(RUNS[name].data for name in names):
         models = {n: layouts.LayoutModel(model_file(n)) for n in names if RUNS[n].data == data}
         rows = {name: model_scores(model, data) for name, model in models.items()}
+        if "no-latent" in models:
+            rows["no-latent, no nucleus"] = model_scores(models["no-latent"], data, top_p=1)
         print(f"\n## {data}\n\n{layouts.score_table(rows | real_rows(data))}\n")
         for name, model in models.items():
             print(name, model.spec.training, latent_use(model, data) if model.shape.latent else "")
