@@ -99,6 +99,8 @@ class Cutter:
         own = (owners == index + 1).view(np.uint8)
         near = cv2.dilate(cv2.morphologyEx(own, cv2.MORPH_CLOSE, square(PINHOLE)), _DISC)
         foreign = cv2.dilate(((owners > 0) & (own == 0)).view(np.uint8), square(3))
+        if note.ink.printed is not None:
+            foreign |= note.ink.printed[top:bottom, left:right]
         kept = (own | (near & ~foreign & 1)) * np.uint8(255)
         return np.dstack([pixels, sampled(kept, area - (left, top, left, top))])
 

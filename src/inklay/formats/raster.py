@@ -59,7 +59,8 @@ def page_of(image: Image.Image, name: str, *, own: bool = False) -> Page:
         if alpha:
             paper = Image.new("RGB", picture.size, _paper_behind(picture, alpha))
             picture = Image.composite(picture, paper, alpha)
-    picture.info = {}  # a photo's place and time must not reach the output
+    # A photo's place and time must not reach the output. WebP's reader needs its frame's clock.
+    picture.info = {key: value for key, value in picture.info.items() if key == "timestamp"}
     return Page(name, picture)
 
 

@@ -21,11 +21,9 @@ def find_ruling(strength: Pixels, on_sheet: Mask) -> Mask:
     down = _level_lines(cv2.transpose(thin), np.ascontiguousarray(on_sheet.T))
     if across is None and down is None:
         return _dots(strength, on_sheet)
-    ceiling = np.zeros(strength.shape, np.float32)
-    if across is not None:
-        ceiling += across
-    if down is not None:
-        ceiling += down.T  # where lines cross, their print adds up
+    first, second = (np.float32(0) if c is None else c for c in (across, down))
+    # Where lines cross their print adds up, but never to the strength of a pen.
+    ceiling = np.maximum(first, second.T) + 0.35 * np.minimum(first, second.T)
     on_fill = cv2.subtract(strength, thin) > 2 * FAINTEST
     return np.asarray((strength < ceiling) & ~on_fill)
 

@@ -32,6 +32,7 @@ class Ink:
     pixels: Pixels  # the page in even light
     strength: Pixels  # how far each pixel is from the paper's colour; 0 where there is no ink
     sheet: Floats | None  # the corners to straighten by
+    printed: Mask | None = None  # where the paper's ruling shows
 
     @cached_property
     def mask(self) -> Mask:
@@ -66,7 +67,9 @@ def separate_ink(page: Pixels, lines: Floats) -> Ink:
 
     strength = strongest_channel(cv2.absdiff(page, (*paper.colour, 0)))  # type: ignore[call-overload]
     inside = enlarged(~dilated(~on_sheet, 1))
-    strength[~inside | find_ruling(strength, inside)] = 0
+    ruling = find_ruling(strength, inside)
+    printed = ruling & (strength > PALEST_IN_A_PHOTO) if ruling.any() else None
+    strength[~inside | ruling] = 0
     if corners is None:
         strength[find_edge_shadows(strength)] = 0
     visible = _visible(strength, even=paper.light is None)
@@ -82,7 +85,7 @@ def separate_ink(page: Pixels, lines: Floats) -> Ink:
         kept &= ~(touching & on_rim & ~written)
     strength[~parts.select(kept)] = 0
     sheet = skewed_sheet(lines, (width, height)) if corners is None else corners * THUMBNAIL_SHRINK
-    return Ink(paper, page, strength, sheet)
+    return Ink(paper, page, strength, sheet, printed)
 
 
 def _tinted(page: Pixels, paper: Paper) -> Mask:

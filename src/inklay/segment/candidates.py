@@ -10,7 +10,7 @@ from inklay.core.features import columns
 from inklay.segment.graph import AtomGraph
 from inklay.segment.linkage import Links, Tree, Verdict, link
 
-SURE_JOIN = 0.9  # the parts of a likelier join are no candidates
+SURE_JOINS = (0.9, 0.985)  # the parts of a likelier join are no candidates
 LEAST_MASS = 0.0015  # of the page's ink
 MOST_CANDIDATES = 900
 SIZEABLE_PART = 0.12
@@ -25,12 +25,14 @@ class Candidates:
     features: Floats
 
     @staticmethod
-    def of(graph: AtomGraph, verdict: Verdict, members: Mask) -> "Candidates":
+    def of(
+        graph: AtomGraph, verdict: Verdict, members: Mask, *, finely: bool = False
+    ) -> "Candidates":
         links = Links.of(graph, verdict)
         tree = link(links, members)
         mass = tree.groups @ graph.mass
         history = _history(tree, mass)
-        indices = np.flatnonzero(history[:, 0] < SURE_JOIN)
+        indices = np.flatnonzero(history[:, 0] < SURE_JOINS[finely])
         indices = indices[np.argsort(-mass[indices], kind="stable")[:MOST_CANDIDATES]]
         indices = indices[mass[indices] >= min(LEAST_MASS, mass.max())]
         looks = _looks(graph, verdict, links, tree.groups[indices], members)

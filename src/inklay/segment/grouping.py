@@ -13,11 +13,11 @@ from inklay.models.notes import note_network
 from inklay.segment.candidates import Candidates
 from inklay.segment.judge import judge
 from inklay.segment.marks import find_arrows, find_dividers, mark_chances
-from inklay.segment.repairs import to_nearest, without_holes, without_scraps
+from inklay.segment.repairs import to_nearest, without_holes, without_offcuts, without_scraps
 
 # How much purity counts against completeness, and the chance of matching an element from which
 # one more element is worth having. `normal` was chosen on an artist who was not trained on.
-DETAILS = {"coarse": (0.08, 1.1), "normal": (0.38, 0.75), "fine": (0.93, 0.1)}
+DETAILS = {"coarse": (0.08, 1.1), "normal": (0.38, 0.75), "fine": (0.97, 0.0)}
 ELEMENT_WORTH = 0.025  # as a share of the page's ink
 SCRAP_MASS = 0.004  # of the page's ink
 SURE_CREDIT = 0.6
@@ -37,7 +37,7 @@ def group_atoms(note: Note, options: ReadOptions, *, keep_marks: bool = False) -
     if marks.all():
         marks[:] = False
     least = max(SCRAP_MASS * min(1, 100 / max(len(note.lines), 1)), 1 / MAX_ELEMENTS)
-    candidates = Candidates.of(graph, verdict, ~marks)
+    candidates = Candidates.of(graph, verdict, ~marks, finely=options.detail == "fine")
     scorer = note_network("grouping-candidates", options.model)
     scores = sigmoid(scorer.run(None, {"features": candidates.features})[0])
     element = candidates.best_division(
@@ -46,6 +46,7 @@ def group_atoms(note: Note, options: ReadOptions, *, keep_marks: bool = False) -
     element = to_nearest(note, element, (element < 0) & ~marks)
     marks |= find_arrows(note, chance, element)
     element = without_scraps(note, np.where(marks, -1, element), graph.mass, least)
+    element = without_offcuts(note, element, graph.mass)
     if options.detail != "fine":
         element = without_holes(note, element, graph.mass)
     element = np.unique(np.append(-1, element), return_inverse=True)[1][1:] - 1

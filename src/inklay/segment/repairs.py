@@ -5,9 +5,11 @@ import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask
 from inklay.core.boxes import centres, distances, sizes
+from inklay.ink.masks import Components, majority
 from inklay.ink.note import Note
 
-ENCLOSED = 0.9  # of an element's ink
+ENCLOSED, OFFCUT = 0.9, 0.85  # of an element's ink
+LARGEST_FRAME = 0.3  # of the page
 SPECK = 1.0  # its longer side, in line heights
 
 
@@ -36,16 +38,37 @@ def without_scraps(note: Note, element: Ints, mass: Floats, least: float) -> Int
     return to_nearest(note, element, (element >= 0) & (weight < least))
 
 
+def without_offcuts(note: Note, element: Ints, mass: Floats) -> Ints:
+    """Give back what has no words and was cut off a larger drawing, lightest first."""
+    atoms, element = note.atoms, element.copy()
+    worded = np.bincount(element + 1, atoms.line >= 0)[1:] > 0
+    if worded.all():
+        return element
+    labels = atoms.labels[::2, ::2]
+    inked = labels > 0
+    blot, tally = majority(labels[inked] - 1, Components.of(inked).labels[inked], len(atoms))
+    for part in np.argsort(np.bincount(element + 1, mass)[1:]):
+        own = element == part
+        if worded[part] or not own.any():
+            continue
+        main = np.bincount(blot[own], mass[own]).argmax()
+        shared = (blot == main) & (tally > 0) & (element >= 0) & ~own
+        if shared.any() and mass[own & (blot == main)].sum() > OFFCUT * mass[own].sum():
+            apart = distances(atoms.boxes[own][:, None], atoms.boxes[shared]).mean(axis=0)
+            element[own] = element[shared][apart.argmin()]
+    return element
+
+
 def without_holes(note: Note, element: Ints, mass: Floats) -> Ints:
-    """Join each element to one that surrounds it, as a frame does, and is at most half a page."""
+    """Join each element to one whose drawing surrounds it, as a frame does."""
     boxes, element = note.atoms.boxes, element.copy()
     corners = boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]].astype(np.float32)
     page = np.prod(note.working_wh)
     for outer in range(element.max() + 1):
-        if not (own := element == outer).any():
+        if not (own := (element == outer) & (note.atoms.line < 0)).any():
             continue
         hull = cv2.convexHull(corners[own].reshape(-1, 2), clockwise=False).reshape(-1, 2)
-        if cv2.contourArea(hull) > page / 2:
+        if cv2.contourArea(hull) > LARGEST_FRAME * page:
             continue
         sides, offsets = np.roll(hull, -1, axis=0) - hull, centres(boxes)[:, None] - hull
         inside = (sides[:, 0] * offsets[..., 1] >= sides[:, 1] * offsets[..., 0]).all(axis=1)

@@ -17,7 +17,7 @@ from inklay.segment.marks import find_arrows, find_dividers, mark_chances
 FRINGE = 4  # ink this near an outline's ink is the rest of the same stroke
 OVERHANG = 9  # and this much of it may stand out of a box
 # The plan's author left this ink out too, which adds to its chance of being a mark.
-LEFT_OUT_BONUS = 0.4
+LEFT_OUT_BONUS = 0.2
 
 
 def settle_strays(note: Note, plan: Plan, options: ReadOptions, *, keep_marks: bool) -> Plan:

@@ -28,11 +28,11 @@ class GridEncoder(nn.Module):
             ) from error
         self.table = nn.Parameter(table)
         settings = self.pictures.pretrained_cfg
-        self.mean, self.spread = (torch.tensor(settings[k])[:, None, None] for k in ("mean", "std"))
+        self.usual, self.spread = (torch.tensor(settings[k])[:, None, None] for k in ("mean", "std"))
         self.eval().requires_grad_(False)
 
     def forward(self, picture: Tensor, tokens: Tensor, shares: Tensor) -> tuple[Tensor, Tensor]:
-        graphics = self.pictures((picture - self.mean) / self.spread)[0]
+        graphics = self.pictures((picture - self.usual) / self.spread)[0]
         words = self.table[tokens].T @ shares
         return graphics / graphics.std(), words.view(1, -1, MAP_SIDE, MAP_SIDE)
 
