@@ -197,6 +197,7 @@ def test_choosing_a_layout(tab):
     tab.button("Layout").button("Slide").button("Numbers").button("Columns")
     assert tab.page.locator("#page .guide text").count() == 7
     assert tab.plan.arrangement == Arrangement("slide", "columns", "numbers")
+    tab.page.locator("#grid").scroll_into_view_if_needed()
     tab.stroke([tab.middle(f"[data-cell='{cell}']") for cell in (6, 3, 0, 1, 2, 5)])
     assert tab.plan.arrangement.path.startswith("7,4,1,2,3,6,")
     assert len(tab.button("Idea 1").plan.arrangement.proposal) == 8
