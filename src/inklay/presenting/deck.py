@@ -136,8 +136,8 @@ def drawn_deck(note: Note, plan: Plan, name: str) -> Deck:
 
 def tidied_deck(note: Note, plan: Plan, name: str) -> Deck:
     """Return the page of a plan that is arranged on one canvas."""
-    assert plan.canvas
     plan, paper = with_text(note, plan), note.ink.paper.colour
+    assert plan.canvas
     elements, guides = _elements(Cutter(note, plan), plan, plan.targets), []
     for guide in plan.guides:
         ends = np.tile(np.array(guide.points)[[0, -1]], 2)
