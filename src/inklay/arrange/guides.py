@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def guides_for(plan: Plan, style: str, number_room: float) -> tuple[Guide, ...]:
             guides.append(Guide("number", points, round(radius, 1), str(number), int(pages[index])))
         targets[read, 0] -= number_room
     # Neighbours in the order need no arrow of their own: the layout says it.
-    arrows = {
+    arrows: dict[tuple[int, int], Literal["step", "connector"]] = {
         (c.start, c.end): "connector" for c in plan.connectors if c.end - c.start not in (0, 1)
     }
     if style == "arrows":
@@ -42,6 +43,5 @@ def guides_for(plan: Plan, style: str, number_room: float) -> tuple[Guide, ...]:
         clearance = float(np.clip(0.5 * apart.min(), 1.5 * width, 7 * width))
         ends = np.searchsorted(here, (start, end))
         points = as_points(route(targets[here], ends[0], ends[1], clearance, canvas))
-        name = "step" if kind == "step" else "connector"
-        guides.append(Guide(name, points, round(width, 1), page=int(pages[start])))
+        guides.append(Guide(kind, points, round(width, 1), page=int(pages[start])))
     return tuple(guides)

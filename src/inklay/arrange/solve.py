@@ -43,7 +43,7 @@ def solve(problem: Problem, path: str, cells: tuple[int, ...] = (), chosen: str 
 
 def flowed(problem: Problem, path: str, flow: Flow) -> Solution:
     width, height = sizes(problem.room)
-    items, rated = problem.items, []
+    items, rated = problem.items, list[tuple[float, int, Block, Placer]]()
     for header in {problem.titled, False}:
         bonus = HEADER_BONUS if header else 1
         pages = flowed_pages(items, flow, problem.gap, width / height, header=header)

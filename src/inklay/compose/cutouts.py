@@ -12,7 +12,7 @@ from inklay.core.boxes import bounds, centres, grown, sizes
 from inklay.core.plan import Box, Plan
 from inklay.drawing.moves import Mover
 from inklay.drawing.note import VectorNote
-from inklay.ink.masks import square
+from inklay.ink.masks import dilated, square
 from inklay.ink.note import Note
 from inklay.ink.ownership import ink_boxes, owned_ink
 from inklay.ink.paper import THUMBNAIL_SHRINK
@@ -98,10 +98,11 @@ class Cutter:
         owners = self._owners[top:bottom, left:right]
         own = (owners == index + 1).view(np.uint8)
         near = cv2.dilate(cv2.morphologyEx(own, cv2.MORPH_CLOSE, square(PINHOLE)), _DISC)
-        foreign = cv2.dilate(((owners > 0) & (own == 0)).view(np.uint8), square(3))
-        if note.ink.printed is not None:
-            foreign |= note.ink.printed[top:bottom, left:right]
-        kept = (own | (near & ~foreign & 1)) * np.uint8(255)
+        foreign = dilated((owners > 0) & (own == 0), 1)
+        if note.ink.printed is not None:  # ruling stays only where it runs through the ink
+            crossing = cv2.morphologyEx(own, cv2.MORPH_CLOSE, square(PINHOLE - 2)) > 0
+            foreign |= note.ink.printed[top:bottom, left:right] & ~crossing
+        kept = (own | ((near > 0) & ~foreign)) * np.uint8(255)
         return np.dstack([pixels, sampled(kept, area - (left, top, left, top))])
 
     def _straightened(self, pixels: Pixels, window: Ints, target: Floats) -> Cutout:
@@ -117,6 +118,8 @@ class Cutter:
         warp = np.array([(fit, 0, -fit * extent[0]), (0, fit, -fit * extent[1]), (0, 0, 1)]) @ warp
         size = np.ceil(sizes(extent) * fit).astype(int)
         nothing = (*self.note.ink.paper.colour, 0)
-        flat = cv2.warpPerspective(pixels, warp, size, flags=cv2.INTER_CUBIC, borderValue=nothing)
+        flat = cv2.warpPerspective(
+            pixels, warp, size.tolist(), flags=cv2.INTER_CUBIC, borderValue=nothing
+        )
         left, top = (centres(target) - size / 2).round().astype(int).tolist()
         return Cutout(Image.fromarray(flat), (left, top))

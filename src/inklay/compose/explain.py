@@ -47,7 +47,9 @@ def show_plan(note: Note, plan: Plan) -> Image.Image:
         draw_number(picture, middle, radius, str(number), colour, WHITE)
     if "text_weight" not in plan.meta:
         return picture
-    return Image.fromarray(np.hstack([picture, _importance(note, plan.meta["text_weight"])]))
+    return Image.fromarray(
+        np.hstack([np.asarray(picture), _importance(note, plan.meta["text_weight"])])
+    )
 
 
 def _importance(note: Note, text_weight: list[list[float]]) -> Pixels:

@@ -9,7 +9,7 @@ from inklay.core.boxes import intersections
 def cell_boxes(count: int) -> Floats:
     """Return the cells of a `count` × `count` grid on the unit page, row by row."""
     rows, columns = np.divmod(np.arange(count * count), count)
-    return np.stack([columns, rows, columns + 1, rows + 1], axis=1) / count
+    return np.asarray(np.stack([columns, rows, columns + 1, rows + 1], axis=1) / count)
 
 
 def cell_path(unit_boxes: Floats) -> tuple[int, ...]:

@@ -79,7 +79,7 @@ def _table(title: str, scores: Sequence[Scores]) -> Table:
 
 
 def _removed(score: Floats, baseline: Floats) -> Floats:
-    return 100 * (score - baseline) / (100 - baseline)
+    return np.asarray(100 * (score - baseline) / (100 - baseline))
 
 
 def _orders(

@@ -107,7 +107,7 @@ def _distance_along(body: Mask, points: Ints) -> Floats:
         waited, count = np.zeros(coarse.shape, np.float32), 0
         while count < (count := cv2.countNonZero(reached)):
             waited += coarse - reached
-            reached = cv2.dilate(reached, np.ones((3, 3), np.uint8)) & coarse
+            reached = np.asarray(cv2.dilate(reached, np.ones((3, 3), np.uint8)), np.uint8) & coarse
         along = step * waited[rows, columns]
         start = int(along.argmax())
     return np.asarray(along)

@@ -36,5 +36,5 @@ class Frontiers:
         """Return the least of `image` along each frontier, or infinity where there is none."""
         table = np.full(self.count**2, np.inf, np.float32)
         np.minimum.at(table, self.pair, image.ravel()[self.pixels].mean(axis=0))
-        table = table.reshape(self.count, self.count)
-        return np.asarray(np.minimum(table, table.T))
+        square = table.reshape(self.count, self.count)
+        return np.asarray(np.minimum(square, square.T))

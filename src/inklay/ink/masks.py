@@ -65,7 +65,8 @@ def spread(labels: Ints) -> tuple[Ints, Floats]:
     distance, nearest = cv2.distanceTransformWithLabels(
         (~seeds).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return np.append(0, labels[seeds]).astype(labels.dtype).take(nearest), distance
+    names = np.append(0, labels[seeds]).astype(labels.dtype)
+    return names.take(np.asarray(nearest, np.int32)), distance
 
 
 def paint(shape: tuple[int, ...], polygons: Any, labels: Any = None) -> Ints:

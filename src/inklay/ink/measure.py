@@ -38,7 +38,8 @@ class InkMeasures:
         x, y = total(xs) / area, total(ys) / area
         dx, dy = xs - x[part], ys - y[part]
         weight = is_stroke + 0.02
-        tint = np.abs(ink.pixels.reshape(-1, 3)[flat] - np.array(ink.paper.colour, np.float32))
+        paper = np.array(ink.paper.colour, np.float32)
+        tint = np.abs(ink.pixels.reshape(-1, 3).take(flat, axis=0) - paper)
         colour = np.stack([total(tint[:, c] * weight) for c in range(3)], axis=1)
         anchor = np.zeros(count, int)
         anchor[part] = flat

@@ -55,7 +55,7 @@ def shapes_of(
     With `only`, the other owners get None too, and cost no time.
     """
     boxes = ink_boxes(note, owners, count)
-    wanted = (sizes(boxes) > 0).all(axis=1)
+    wanted = np.asarray((sizes(boxes) > 0).all(axis=1))
     near = np.s_[:, :]
     if only is not None and (wanted := wanted & np.isin(range(1, count + 1), list(only))).any():
         around = grown(bounds(boxes[wanted]) * np.tile(note.to_working, 2), 2 * OUTLINE_REACH)
@@ -83,7 +83,7 @@ def shapes_of(
 def _rings(land: Pixels, foreign: Pixels) -> list[Ints]:
     """Return a polygon for each island. A hole that holds foreign ink is cut out by a keyhole."""
     contours, tree = cv2.findContours(land, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    parents = tree[0, :, 3] if contours else []
+    parents: list[int] = tree[0, :, 3].tolist() if contours else []
     rings = {i: _simplified(contours[i]) for i, parent in enumerate(parents) if parent < 0}
     for contour, parent in zip(contours, parents, strict=True):
         x, y, width, height = cv2.boundingRect(contour)

@@ -36,7 +36,7 @@ class Paper:
         red, green, blue = (255 - value if self.dark else value for value in self.colour)
         white = cv2.divide(pixels, cv2.max(light, np.ones_like(light)), scale=255)
         even = cv2.transform(white, np.diag([red, green, blue]) / 255)
-        return ~even if self.dark else even
+        return cv2.bitwise_not(even) if self.dark else even
 
 
 @dataclass(frozen=True)
@@ -129,4 +129,4 @@ def _filled_in(values: Floats, known: Mask) -> Floats:
     for level in levels[:0:-1]:
         coarser = cv2.resize(filled, level.shape[1::-1])
         filled = (level[..., :3] + trust * coarser) / (level[..., 3:] + trust)
-    return cv2.resize(filled, values.shape[1::-1])
+    return np.asarray(cv2.resize(filled, values.shape[1::-1]))

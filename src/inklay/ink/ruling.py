@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Mask, Pixels
-from inklay.ink.masks import Components, dilated, square
+from inklay.ink.masks import Components, dilated, opened, square
 
 # In working pixels.
 PITCH_RANGE = (12, 110)
@@ -12,6 +12,7 @@ LINE_RUN = 41  # longer than most straight pen strokes, short enough to follow a
 STRIP_WIDTH = 64
 LARGEST_DOT, FEWEST_DOTS = 9, 40
 FAINTEST = 7
+SAME_HUE = 0.88  # a cosine
 
 
 def find_ruling(strength: Pixels, on_sheet: Mask) -> Mask:
@@ -26,6 +27,21 @@ def find_ruling(strength: Pixels, on_sheet: Mask) -> Mask:
     ceiling = np.maximum(first, second.T) + 0.35 * np.minimum(first, second.T)
     on_fill = cv2.subtract(strength, thin) > 2 * FAINTEST
     return np.asarray((strength < ceiling) & ~on_fill)
+
+
+def without_other_hues(
+    ruling: Mask, page: Pixels, strength: Pixels, paper: tuple[int, int, int]
+) -> Mask:
+    """Take out of the ruling what is as pale but of another colour: a drawn frame, say."""
+    flat = np.flatnonzero(ruling & (strength > 4 * FAINTEST))
+    if not len(flat):
+        return ruling
+    offsets = np.abs(page.reshape(-1, 3).take(flat, axis=0) - np.array(paper, np.float32))
+    hues = offsets / np.linalg.norm(offsets, axis=1, keepdims=True)
+    usual = np.median(hues[::7], axis=0)
+    other = np.zeros(ruling.shape, bool)
+    other.ravel()[flat] = hues @ usual < SAME_HUE * np.linalg.norm(usual)
+    return ruling & ~opened(other, 2, 2)
 
 
 def _level_lines(thin: Pixels, on_sheet: Mask) -> Pixels | None:

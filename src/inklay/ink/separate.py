@@ -10,7 +10,7 @@ from inklay.core.arrays import Floats, Mask, Pixels
 from inklay.ink.edges import find_edge_shadows
 from inklay.ink.masks import Components, dilated, opened, paint, resized, square, strongest_channel
 from inklay.ink.paper import THUMBNAIL_SHRINK, Paper, Thumbnail, find_paper
-from inklay.ink.ruling import find_ruling
+from inklay.ink.ruling import find_ruling, without_other_hues
 from inklay.ink.sheet import find_sheet, skewed_sheet
 
 # Differences from the paper, out of 255.
@@ -41,7 +41,9 @@ class Ink:
     @property
     def on_white(self) -> Pixels:
         """The ink alone, dark on white whatever the paper."""
-        pixels = ~cv2.absdiff(self.pixels, np.full_like(self.pixels, self.paper.colour))
+        pixels = cv2.bitwise_not(
+            cv2.absdiff(self.pixels, np.full_like(self.pixels, self.paper.colour))
+        )
         pixels[~self.mask] = 255
         return pixels
 
@@ -67,7 +69,7 @@ def separate_ink(page: Pixels, lines: Floats) -> Ink:
 
     strength = strongest_channel(cv2.absdiff(page, (*paper.colour, 0)))  # type: ignore[call-overload]
     inside = enlarged(~dilated(~on_sheet, 1))
-    ruling = find_ruling(strength, inside)
+    ruling = without_other_hues(find_ruling(strength, inside), page, strength, paper.colour)
     printed = ruling & (strength > PALEST_IN_A_PHOTO) if ruling.any() else None
     strength[~inside | ruling] = 0
     if corners is None:

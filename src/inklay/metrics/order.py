@@ -39,8 +39,3 @@ def mean_minimum_distance(order: Ints, points: Floats) -> float:
         apart = points[order][runs][:, None] - points[runs]
         means.append(np.sqrt((apart**2).sum(axis=(2, 3))).min(axis=1).mean() / length)
     return float(np.mean(means)) if means else 0.0
-
-
-def error_removed(score: float, baseline: float) -> float:
-    """Return the share of a baseline's error that `score` no longer has."""
-    return 100 * (1 - (100 - score) / (100 - baseline)) if baseline < 100 else float("nan")

@@ -1,6 +1,5 @@
 """The networks that read notes: the shipped ones, or a user's own."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import cv2
 
 from inklay.core.errors import InputError
 from inklay.core.files import read_bytes
-from inklay.models.session import WEIGHTS, open_session
+from inklay.models.session import WEIGHTS, once, open_session
 
 SHIPPED = WEIGHTS / "notes"
 # Stored in each network's metadata. It rises when the features that a network reads change.
@@ -30,7 +29,7 @@ def note_network(name: str, folder: Path | None = None) -> Any:
     return _opened(file, file.stat().st_mtime_ns)
 
 
-@cache
+@once
 def _opened(file: Path, _changed: int) -> Any:
     data = read_bytes(file)
     try:

@@ -5,7 +5,6 @@ The networks are run directly: importing RapidOCR's own wrapper takes longer tha
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Pixels
-from inklay.models.session import open_session
+from inklay.models.session import once, open_session
 
 DETECTOR_PIXELS = 900_000  # handwriting is large; more pixels cost time and find no more lines
 DETECTOR_STRIDE = 32
@@ -27,7 +26,7 @@ MAX_READER_WIDTH = 1600
 MAX_LINES = 1500
 
 
-@cache
+@once
 def _network(name: str, threads: int) -> Any:
     package = find_spec("rapidocr")
     assert package and package.origin
@@ -35,8 +34,13 @@ def _network(name: str, threads: int) -> Any:
     return open_session(path, threads=threads)
 
 
-@cache
-def _alphabet() -> list[str]:
+def load_detector() -> Any:
+    return _network("det", cv2.getNumThreads())
+
+
+@once
+def load_reader() -> list[str]:
+    """Open the network that reads, and return its alphabet."""
     letters = _network("rec", 1).get_modelmeta().custom_metadata_map["character"]
     return ["", *letters.rstrip("\n").split("\n"), " "]
 
@@ -52,8 +56,8 @@ def find_lines(pixels: Pixels) -> Floats:
     size = np.array(pixels.shape[1::-1])
     cells = (size * np.sqrt(DETECTOR_PIXELS / size.prod()) / DETECTOR_STRIDE).round().clip(min=1)
     width, height = (int(side) * DETECTOR_STRIDE for side in cells)
-    network = _network("det", cv2.getNumThreads())
-    chance = network.run(None, _batch(pixels, (width, height)))[0][0, 0]
+    batch = _batch(pixels, (width, height))
+    chance = load_detector().run(None, batch)[0][0, 0]
     cores = (chance > TEXT_THRESHOLD).astype(np.uint8)
     quads = []
     for contour in cv2.findContours(cores, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -81,9 +85,6 @@ def line_picture(pixels: Pixels, quad: Floats) -> Pixels:
 
 def read_lines(pictures: Sequence[Pixels]) -> list[tuple[str, float]]:
     """Return the words in each picture of a line, and the reader's confidence from 0 to 1."""
-    if not pictures:
-        return []
-    _alphabet()  # loads the network before the threads would each do so
     with ThreadPoolExecutor(cv2.getNumThreads()) as pool:
         return list(pool.map(_read_line, pictures))
 
@@ -100,5 +101,6 @@ def _read_crop(crop: Pixels) -> tuple[str, float]:
     chances = _network("rec", 1).run(None, _batch(crop, (width, READER_HEIGHT)))[0][0]
     best = chances.argmax(axis=1)
     spoken = np.flatnonzero((best > 0) & (np.diff(best, prepend=0) != 0))
-    text = "".join(_alphabet()[letter] for letter in best[spoken]).strip()
+    alphabet = load_reader()
+    text = "".join(alphabet[letter] for letter in best[spoken]).strip()
     return text, float(chances[spoken, best[spoken]].mean()) if text else 0.0

@@ -1,6 +1,7 @@
 """What a note's ink and words say about the order of its elements."""
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import cv2
@@ -45,7 +46,7 @@ class Evidence:
     @property
     def true_boxes(self) -> Floats:
         """The boxes in their true shape, on a page of unit area."""
-        return self.boxes * np.tile(np.sqrt([self.aspect, 1 / self.aspect]), 2)
+        return np.asarray(self.boxes * np.tile(np.sqrt([self.aspect, 1 / self.aspect]), 2))
 
     def without(self, kinds: Collection[str]) -> "Evidence":
         """Return the evidence as if the note had none of these `KINDS`."""
@@ -76,13 +77,17 @@ def gather_evidence(note: Note, plan: Plan) -> tuple[Evidence, list[Number | Non
     land = owner_map(plan.elements, note.working_wh, note.to_working)
     owners = land * note.ink.mask
     held = lines_by_owner(note, owners, count)
-    written = read_numbers(note, owners, held)
+    with ThreadPoolExecutor(1) as reader:  # OCR leaves the interpreter free
+        numbers = reader.submit(read_numbers, note, owners, held)
+        links = find_links(note, owners)
+        measures = InkMeasures.of(owners, count, note.ink, note.strokes.labels > 0)
+    written = numbers.result()
     for index, element in enumerate(plan.elements):
         if isinstance(element.number, int) and 0 <= element.number < 1000:
             written[index] = Number(element.number, element.number, True)
 
     lines, arrows = np.zeros((2, count, count), np.float32)
-    for link in find_links(note, owners):
+    for link in links:
         if link.chance > lines[link.start, link.end]:
             lines[link.start, link.end] = lines[link.end, link.start] = link.chance
             arrows[link.start, link.end], arrows[link.end, link.start] = link.chance * link.head, 0
@@ -91,7 +96,6 @@ def gather_evidence(note: Note, plan: Plan) -> tuple[Evidence, list[Number | Non
         arrows[drawn.start, drawn.end], arrows[drawn.end, drawn.start] = 0.6, 0
 
     boxes = plan.boxes * np.tile(note.to_working, 2)
-    measures = InkMeasures.of(owners, count, note.ink, note.strokes.labels > 0)
     heads, looks = _looks(note, boxes, held, measures)
     loose = cv2.dilate((note.ink.mask & (land == 0)).view(np.uint8), np.ones((4, 4), np.uint8))
     gaps, contact, dividers = neighbourhood(

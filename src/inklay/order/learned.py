@@ -35,7 +35,7 @@ class Votes:
     plain_start: float = 0.0  # added to the logit of the element where that reader starts
 
 
-# The networks learn from handwriting. Typeset pages are laid out in blocks, unless cues say otherwise.
+# The networks learn from handwriting. A typeset page without cues is read block by block.
 TYPESET_VOTES = Votes(plain=1.5, plain_start=7.0)
 
 

@@ -138,12 +138,13 @@ def tidied_deck(note: Note, plan: Plan, name: str) -> Deck:
     """Return the page of a plan that is arranged on one canvas."""
     plan, paper = with_text(note, plan), note.ink.paper.colour
     assert plan.canvas
+    width, height = plan.canvas
     elements, guides = _elements(Cutter(note, plan), plan, plan.targets), []
     for guide in plan.guides:
         ends = np.tile(np.array(guide.points)[[0, -1]], 2)
         nearest = distances(ends[:, None], plan.targets).argmin(axis=1)
         guides.append(_drawn_guide(guide, paper, max(elements[near].step for near in nearest)))
-    return Deck(name, np.array([0, 0, *plan.canvas], float), paper, elements, guides)
+    return Deck(name, np.array([0, 0, width, height], float), paper, elements, guides)
 
 
 def _elements(cutter: Cutter, plan: Plan, boxes: Floats) -> list[Piece]:

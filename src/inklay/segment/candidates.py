@@ -30,7 +30,7 @@ class Candidates:
     ) -> "Candidates":
         links = Links.of(graph, verdict)
         tree = link(links, members)
-        mass = tree.groups @ graph.mass
+        mass: Floats = tree.groups @ graph.mass
         history = _history(tree, mass)
         indices = np.flatnonzero(history[:, 0] < SURE_JOINS[finely])
         indices = indices[np.argsort(-mass[indices], kind="stable")[:MOST_CANDIDATES]]

@@ -66,7 +66,7 @@ def find_dividers(note: Note, chance: Floats) -> Mask:
     long = 2 * sizes(lines.boxes).max(axis=1) > SHORTEST_DIVIDER * note.line_height
     thin = lines.count(opened(body, side, side)) < 0.15 * lines.areas
     home, tally = majority(atom, line, len(chance))
-    found = (likely & long & thin)[home] & (tally > 0)
+    found: Mask = (likely & long & thin)[home] & (tally > 0)
     if not found.any():
         return found
     stroke, shares = _stroke_shares(note, found)

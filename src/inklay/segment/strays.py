@@ -41,8 +41,8 @@ def settle_strays(note: Note, plan: Plan, options: ReadOptions, *, keep_marks: b
         if not keep_marks:
             atom = note.atoms.labels
             held = majority(atom[atom > 0], owners[atom > 0], len(note.atoms) + 1)[0][1:]
-            loose = np.bincount(atom[strays], minlength=len(held) + 1)[1:]
-            loose = loose > 0.3 * np.bincount(atom.ravel())[1:]
+            astray = np.bincount(atom[strays], minlength=len(held) + 1)[1:]
+            loose = astray > 0.3 * np.bincount(atom.ravel())[1:]
             chance = (mark_chances(note, options.model) + LEFT_OUT_BONUS) * loose
             chance *= note.atoms.line < 0
             dividers = find_dividers(note, chance)

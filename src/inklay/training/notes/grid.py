@@ -38,7 +38,8 @@ def train_grid(examples: list[Tensor], lessons: Lessons, name: str, ablation: st
         overall = -((logits - 1e4 * visited).log_softmax(dim=2) * paths).sum()
         taken = torch.eye(4)[local_orders]
         wanted = torch.einsum("bgr,bgsf,rsftc->bgtc", regions, taken, targets)
-        return (GLOBAL_WEIGHT * overall - LOCAL_WEIGHT * (wanted * local_chances).sum()) / BATCH
+        local = -(wanted * local_chances).sum()
+        return torch.div(GLOBAL_WEIGHT * overall + LOCAL_WEIGHT * local, BATCH)
 
     lessons.fit(network, name, loss, Schedule(STEPS, rate=3e-3, batch=1))
     return network

@@ -28,7 +28,7 @@ class GridEncoder(nn.Module):
             ) from error
         self.table = nn.Parameter(table)
         settings = self.pictures.pretrained_cfg
-        self.usual, self.spread = (torch.tensor(settings[k])[:, None, None] for k in ("mean", "std"))
+        self.usual, self.spread = torch.tensor([settings["mean"], settings["std"]]).view(2, 3, 1, 1)
         self.eval().requires_grad_(False)
 
     def forward(self, picture: Tensor, tokens: Tensor, shares: Tensor) -> tuple[Tensor, Tensor]:

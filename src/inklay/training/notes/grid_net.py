@@ -15,7 +15,8 @@ DROPOUT = 0.3
 
 def split(maps: Tensor, count: int) -> Tensor:
     """Cut `(B, C, H, H)` into `count` × `count` cells, `(B, count², C, H / count, H / count)`."""
-    cells = maps.unflatten(2, (count, -1)).unflatten(4, (count, -1))
+    side = maps.shape[2] // count
+    cells = maps.reshape(*maps.shape[:2], count, side, count, side)
     return cells.permute(0, 2, 4, 1, 3, 5).flatten(1, 2)
 
 
@@ -55,7 +56,7 @@ class LocalOrderNet(nn.Module):
             last = torch.eye(4)[taken[-1]]
             visited = visited + last
             seen = whole if self.ablation == "grid-always" else (last[..., None] * cells).sum(dim=1)
-        return torch.stack(chances, 1).unflatten(0, (-1, 9)), torch.stack(taken, 1).view(-1, 9, 4)
+        return torch.stack(chances, 1).view(-1, 9, 4, 4), torch.stack(taken, 1).view(-1, 9, 4)
 
 
 class GridNet(nn.Module):
@@ -78,7 +79,9 @@ class GridNet(nn.Module):
         local_chances, local_orders = self.local(graphics)
         maps = avg_pool2d(torch.cat([self.graphics(graphics), self.words(words)], dim=1), 2)
         visits = paths @ split(maps, 3).permute(0, 1, 3, 4, 2).flatten(2)
-        visits = visits.unflatten(2, (9, -1))  # each step's cell, as 3×3 places with channels
+        visits = visits.view(
+            -1, 9, 9, 2 * CHANNELS
+        )  # each step's cell, as 3×3 places with channels
         locally = paths @ local_chances.exp().flatten(2)
         state = self.lstm(self.page(maps.flatten(1)).expand(paths.shape[0], -1))
         logits, weights = [], []
@@ -93,4 +96,4 @@ class GridNet(nn.Module):
             said = torch.cat([paths[:, step], content.flatten(1), locally[:, step]], dim=1)
             state = self.lstm(self.embedding(said), state)
         by_cell = paths.transpose(1, 2) @ torch.stack(weights, dim=1).flatten(2)
-        return torch.stack(logits, 1), local_orders, by_cell.unflatten(2, (3, 3)), local_chances
+        return torch.stack(logits, 1), local_orders, by_cell.view(-1, 9, 3, 3), local_chances

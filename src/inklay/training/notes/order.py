@@ -131,7 +131,7 @@ def _train_member(number: int, pools: tuple[Pool, Pool], lessons: Lessons) -> Or
         missed = -logits.float().log_softmax(dim=2).diagonal(dim1=1, dim2=2) * real
         ordered = (real[:, :, None] * real[:, None]).triu(1)
         misplaced: Tensor = (softplus(-before.float()) * ordered).sum() / ordered.sum()
-        return misplaced + missed.sum() / real.sum()
+        return torch.add(misplaced, missed.sum() / real.sum())
 
     lessons.fit(network, None, loss, Schedule(STEPS, rate=3e-3, batch=1))
     return network

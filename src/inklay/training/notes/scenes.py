@@ -58,7 +58,7 @@ class Scene:
     def line_owners(self) -> Ints:
         last = np.array(self.owners.shape[::-1]) - 1
         xs, ys = self.lines.mean(axis=1).astype(int).clip(0, last).T
-        return self.owners[ys, xs]
+        return np.asarray(self.owners[ys, xs])
 
     def warped(self, matrix: Floats, window: Floats) -> "Scene":
         """Return the box `window` through the 2×2 `matrix`, at working size again."""
@@ -101,6 +101,6 @@ def varied(scene: Scene, rng: np.random.Generator) -> Scene:
     if (pen := rng.random()) < 0.35:
         change = cv2.erode if pen < 0.15 else cv2.dilate
         pixels = cv2.addWeighted(pixels, 0.3, change(pixels, np.ones((2, 2), np.uint8)), 0.7, 0)
-    pixels = ~cv2.convertScaleAbs(~pixels, alpha=rng.uniform(0.6, 1.15))
+    pixels = cv2.bitwise_not(cv2.convertScaleAbs(255 - pixels, alpha=rng.uniform(0.6, 1.15)))
     detected = rng.random(len(scene.lines)) > rng.uniform(0, 0.1)
     return replace(scene, pixels=pixels, lines=scene.lines[detected])
