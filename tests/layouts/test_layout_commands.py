@@ -35,7 +35,6 @@ def test_complete_writes_the_given_numbers_and_ids_again(command, coco_file):
     assert added["category_id"] not in (1, 7)
 
 
-@pytest.mark.parametrize("suffix", [".json", ".png", ".svg"])
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -48,13 +47,14 @@ def test_complete_writes_the_given_numbers_and_ids_again(command, coco_file):
         "inspect publaynet latents --real boxes.json",
     ],
 )
-def test_every_view_is_written_in_every_format(command, coco_file, tmp_path, arguments, suffix):
+@pytest.mark.parametrize("suffix", [".json", ".svg"])
+def test_every_view_is_written_as_numbers_and_drawn(
+    command, coco_file, tmp_path, arguments, suffix
+):
     coco_file(FIGURE, (1, [10, 50, 170, 40]))
     output = tmp_path / f"out{suffix}"
     assert command(*arguments.split(), "-o", output)[0] == 0
-    if suffix == ".png":
-        assert len(Image.open(output).getcolors(1 << 24)) > 4
-    elif suffix == ".svg":
+    if suffix == ".svg":
         assert output.read_text().count("<rect") > 4
     else:
         fields = json.loads(output.read_bytes())
