@@ -44,6 +44,7 @@ def read_grid(note: Note, model: Path | None, ablation: str = "") -> GridReading
     boxes = line_boxes(note.lines) / (note.working_wh * 2)
     inputs = encoder_inputs(
         note.ink.on_white,
+        note.size_wh[0] / note.size_wh[1],
         boxes,
         note.words(range(len(boxes))),
         {word: index for index, word in enumerate(known)},
@@ -56,7 +57,11 @@ def read_grid(note: Note, model: Path | None, ablation: str = "") -> GridReading
 
 
 def encoder_inputs(
-    pixels: Pixels, unit_boxes: Floats, texts: Sequence[str], vocabulary: Mapping[str, int]
+    pixels: Pixels,
+    aspect: float,
+    unit_boxes: Floats,
+    texts: Sequence[str],
+    vocabulary: Mapping[str, int],
 ) -> dict[str, Floats]:
     """Return the picture, the words' indices, and where on the map each word's line lies."""
     picture = cv2.resize(pixels, (PICTURE_SIDE,) * 2, interpolation=cv2.INTER_AREA)
@@ -68,6 +73,7 @@ def encoder_inputs(
         shares += [place / len(said)] * len(said)
     return {
         "picture": picture.transpose(2, 0, 1)[None].astype(np.float32) / 255,
+        "aspect": np.array([aspect], np.float32),  # which the square picture no longer shows
         "tokens": np.array(tokens, np.int64),
         "shares": np.array(shares, np.float32),
     }

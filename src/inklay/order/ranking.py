@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints
-from inklay.core.boxes import areas, centres, intersections, row_order
+from inklay.core.boxes import intersections, row_order
 from inklay.core.cells import cell_boxes
 
 MOVES_PER_ELEMENT = 40
@@ -14,17 +14,14 @@ TEMPERATURES = (1.0, 0.01)
 
 def rank_by_cells(unit_boxes: Floats, ranks: Ints) -> Ints:
     """Return the order with the least global ranking distance to the cells' `ranks`."""
-    side = math.isqrt(len(ranks))
-    cells, count = cell_boxes(side), len(unit_boxes)
-    smaller = np.minimum.outer(areas(unit_boxes), areas(cells))
-    holds = intersections(unit_boxes[:, None], cells) > 0.5 * smaller
-    column, row = (centres(unit_boxes) * side).astype(int).clip(0, side - 1).T
-    holds[np.arange(count), row * side + column] |= ~holds.any(axis=1)
+    # An element holds each cell by its share in it; all or nothing would tie most small ones.
+    holds = intersections(unit_boxes[:, None], cell_boxes(math.isqrt(len(ranks))))
+    holds /= holds.sum(axis=1, keepdims=True) + 1e-12
     # `cost[m, n]`: the pairs of cells that are out of order if m is read before n.
-    cost = holds @ (ranks[:, None] > ranks).astype(float) @ holds.T
+    cost = 10 * holds @ (ranks[:, None] > ranks).astype(float) @ holds.T
     by_rows = np.argsort(row_order(unit_boxes))
     cost += 0.01 * (by_rows[:, None] > by_rows)  # within one cell
-    start = np.lexsort((by_rows, holds @ ranks / holds.sum(axis=1)))
+    start = np.lexsort((by_rows, holds @ ranks))
     return _annealed(start.tolist(), cost - cost.T)
 
 

@@ -28,6 +28,7 @@ class GridNote:
     """What the network may know of a note. Boxes are on the unit page."""
 
     pixels: Pixels
+    aspect: float
     lines: Floats
     texts: list[str]
     elements: Floats
@@ -41,12 +42,14 @@ class GridNote:
         path = Arrangement(path=str(plan.meta.get("cells", "auto"))).cells or cell_path(boxes)
         lines = line_boxes(note.lines) / (note.working_wh * 2)
         pixels = resized(note.ink.on_white, (SIDE, SIDE))
-        return GridNote(pixels, lines, note.words(range(len(lines))), boxes, path)
+        return GridNote(
+            pixels, plan.width / plan.height, lines, note.words(range(len(lines))), boxes, path
+        )
 
 
 def encoded(note: GridNote, encoder: GridEncoder) -> tuple[Tensor, ...]:
     """Return a note's maps of graphics and words, its one-hot path and its text regions."""
-    inputs = encoder_inputs(note.pixels, note.lines, note.texts, encoder.vocabulary)
+    inputs = encoder_inputs(note.pixels, note.aspect, note.lines, note.texts, encoder.vocabulary)
     graphics, words = encoder(*map(torch.from_numpy, inputs.values()))
     regions = torch.from_numpy(_text_regions(note.lines))
     return graphics[0].half(), words[0].half(), torch.eye(9)[list(note.path)], regions
@@ -74,7 +77,14 @@ def augmented(note: GridNote, rng: np.random.Generator) -> GridNote:
         return np.asarray((boxes * side + (left, top, left, top)) / SIDE)
 
     path = cell_path(placed(cell_boxes(3)[list(note.path)]))
-    return GridNote(page, placed(note.lines), note.texts, placed(note.elements), path)
+    return GridNote(
+        page,
+        note.aspect * rng.lognormal(0, 0.1),
+        placed(note.lines),
+        note.texts,
+        placed(note.elements),
+        path,
+    )
 
 
 def _text_regions(lines: Floats) -> Floats:

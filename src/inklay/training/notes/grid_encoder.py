@@ -31,14 +31,20 @@ class GridEncoder(nn.Module):
         self.usual, self.spread = torch.tensor([settings["mean"], settings["std"]]).view(2, 3, 1, 1)
         self.eval().requires_grad_(False)
 
-    def forward(self, picture: Tensor, tokens: Tensor, shares: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, picture: Tensor, aspect: Tensor, tokens: Tensor, shares: Tensor
+    ) -> tuple[Tensor, Tensor]:
         graphics = self.pictures((picture - self.usual) / self.spread)[0]
         words = self.table[tokens].T @ shares
-        return graphics / graphics.std(), words.view(1, -1, MAP_SIDE, MAP_SIDE)
+        shape = (8 * aspect.log()).expand_as(graphics[:, :1])
+        return torch.cat([graphics / graphics.std(), shape], dim=1), words.view(
+            1, -1, MAP_SIDE, MAP_SIDE
+        )
 
     def exported(self) -> bytes:
         inputs = {
             "picture": torch.rand(1, 3, PICTURE_SIDE, PICTURE_SIDE),
+            "aspect": torch.ones(1),
             "tokens": torch.arange(3),
             "shares": torch.zeros(3, MAP_SIDE**2),
         }
