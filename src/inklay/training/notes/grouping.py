@@ -7,14 +7,13 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from inklay.segment.graph import AtomGraph
-from inklay.training.notes.grouping_data import GroupingExample, made_examples
+from inklay.training.notes.grouping_data import GroupingExample
 from inklay.training.notes.grouping_net import GroupingNet
 from inklay.training.notes.lessons import Lessons
 from inklay.training.notes.loop import Schedule, half_precision
-from inklay.training.notes.scenes import Scene
 from inklay.training.notes.weights import export_note_model
 
-CYCLES, STEPS, MADE_EXAMPLES = 2, 4000, 1400
+STEPS = 4000  # twice as many, on twice the examples, did no better on an unseen artist
 PAIRS_PER_STEP = 1200
 SIZE_STEP = 48
 FEATURE_NOISE = 0.08
@@ -25,20 +24,15 @@ def graph_tensors(graph: AtomGraph) -> dict[str, Tensor]:
     return {name: t.float() if t.is_floating_point() else t.long() for name, t in tensors.items()}
 
 
-def train_grouping(
-    scenes: list[Scene], examples: list[GroupingExample], lessons: Lessons
-) -> GroupingNet:
-    """Train in cycles that each add made examples to the real ones, and restart the rate."""
-    graph, examples = examples[0].graph, examples.copy()
+def train_grouping(examples: list[GroupingExample], lessons: Lessons) -> GroupingNet:
+    graph = examples[0].graph
     network = GroupingNet(graph.nodes.shape[-1], graph.edges.shape[-1])
-    for _ in range(1 if lessons.tuning else CYCLES):
-        examples.extend(made_examples(scenes, MADE_EXAMPLES, lessons))
-        lessons.fit(
-            network,
-            "grouping",
-            lambda: _loss(network, examples[lessons.rng.integers(len(examples))]),
-            Schedule(STEPS, rate=3e-3, batch=2),
-        )
+    lessons.fit(
+        network,
+        "grouping",
+        lambda: _loss(network, examples[lessons.rng.integers(len(examples))]),
+        Schedule(STEPS, rate=3e-3, batch=2),
+    )
     return network
 
 

@@ -20,7 +20,7 @@ from inklay.training.notes.grouping_data import made_examples, real_examples
 from inklay.training.notes.lessons import Lessons
 from inklay.training.notes.order import train_order
 
-CANDIDATE_NOTES = 250
+MADE_NOTES = 1400
 Files = dict[str, bytes]
 
 
@@ -55,8 +55,9 @@ def labelled_evidence(lessons: Lessons) -> list[Evidence]:
 
 def _grouping(lessons: Lessons) -> Files:
     scenes, examples = real_examples(lessons)
-    network = train_grouping(scenes, examples, lessons)
-    scorer = train_candidates(network, made_examples(scenes, CANDIDATE_NOTES, lessons), lessons)
+    made = list(made_examples(scenes, MADE_NOTES, lessons))
+    network = train_grouping(examples + made, lessons)
+    scorer = train_candidates(network, made[::6] or examples, lessons)
     return {
         "grouping": export_grouping(network, examples[0].graph),
         "grouping-candidates": scorer.exported(),
