@@ -17,6 +17,7 @@ MAX_ELEMENTS = 500
 
 Coordinate = Annotated[float, Meta(ge=-1e6, le=1e6)]
 Side = Annotated[int, Meta(ge=1, le=1_000_000)]
+Chance = Annotated[float, Meta(ge=0, le=1)]
 Index = Annotated[int, Meta(ge=0)]
 Point = tuple[Coordinate, Coordinate]
 Box = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
@@ -50,7 +51,7 @@ class Element(Shape, frozen=True):
     role: Role = "body"
     text: str | None = None
     number: int | str | None = None  # a sequence number written on the element
-    confidence: float | None = None  # how sure it is that this element follows the one before
+    confidence: Chance | None = None  # that this element follows the one before
     zoom: Annotated[float, Meta(ge=0.1, le=10)] = 1.0  # a user's resizing, against the others
     pin: Box | None = None  # where on the canvas a user fixed it
     step: Literal["own", "with-previous", "skip"] = "own"  # its part in a presentation

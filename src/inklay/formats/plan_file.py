@@ -18,7 +18,7 @@ def decode_plan(data: bytes, name: str) -> Plan:
         fields = json.loads(data)
         if not isinstance(fields, dict) or fields.get("format") != PLAN_FORMAT:
             raise InputError(f"{name}: not an inklay plan; make one with `inklay read`")
-        if fields.get("version") != PLAN_VERSION:
+        if fields.get("version") not in (PLAN_VERSION, str(PLAN_VERSION)):
             raise InputError(
                 f"{name}: plan version {fields.get('version')!r}, but this inklay reads version "
                 f"{PLAN_VERSION}; upgrade inklay"
