@@ -22,7 +22,7 @@ POLISH_STEPS = 24
 # Heights of a line of writing, with the space that the text detector leaves around it.
 PHONE_LINE_PIXELS = 64
 LEAST_PRINTED_LINE_PIXELS = 4.2 / 25.4 * A4_DPI
-PHONE_GAIN = 2.05  # against a landscape note shrunk to the screen's width
+PHONE_GAIN = 2.2  # against a landscape note shrunk to the screen's width
 TALLEST_PHONE = 60_000  # JPEG ends at 65,535
 
 

@@ -11,7 +11,7 @@ from inklay.core.boxes import centres, sizes
 from inklay.core.plan import Plan
 
 MARGIN = 0.022  # of the canvas's mean side
-BASIC_GAP = 0.052  # of the mean side of an element of average area
+BASIC_GAP = 0.048  # of the mean side of an element of average area
 # The most that one element may be scaled against another: just under a third.
 UNEVENNESS = 1.32
 NUMBER_RADIUS = 0.0125  # of the canvas's mean side
@@ -31,7 +31,7 @@ class Problem:
     @staticmethod
     def of(plan: Plan, canvas: tuple[int, int], proposal: Floats) -> "Problem":
         page, extent = np.array([plan.width, plan.height]), np.array(canvas, float)
-        margin = min(MARGIN * math.sqrt(extent.prod()), 0.1 * extent.min())
+        margin = min(MARGIN * math.sqrt(extent.prod()), 0.025 * extent.min())
         room = np.array([margin, margin, *(extent - margin)])
         zoom = np.array([element.zoom for element in plan.elements])[:, None]
         own = sizes(plan.boxes) * zoom * math.sqrt(extent.prod() / page.prod())

@@ -13,7 +13,7 @@ from inklay.core.boxes import sizes
 
 # An element that is too wide for a phone may be this much smaller than the others, if only so
 # does the writing reach its least size.
-NARROWEST = 0.68
+NARROWEST = 0.67
 
 
 def scrolled(problem: Problem, flow: Flow, scales: tuple[float, float]) -> Solution:

@@ -136,4 +136,4 @@ def _cost(problem: Problem, solution: Solution) -> float:
     guided = 0 if solution.plain else GUIDED_PATH_COST
     guided += WINDING_PATH_COST * ("," in solution.path and not solution.plain)
     moved = min(moved := _moved(problem, solution), FAR_MOVE + 0.3 * (moved - FAR_MOVE))
-    return float(moved - 0.45 * np.log(min(scale, 1.05)) + guided)
+    return float(moved - 0.6 * np.log(min(scale, 1.05)) + guided)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from inklay.arrange.page import arrange
 from inklay.core.boxes import xy_cut_order
@@ -43,7 +43,12 @@ def score_pages(labelled: Plan, tidied: Tidied) -> Scores:
         Image.Resampling.LANCZOS,
     )
     written = _words(picture)
+    # OCR misreads handwriting differently after any move, which caps what a page can keep.
+    shifted = ImageOps.expand(rescaled, (5, 3, 0, 0), tidied.note.ink.paper.colour)
     if readable := len(written & _words(rescaled)):
+        scores["Words kept by moving the note five pixels", "Figure"] = (
+            100 * len(written & _words(shifted)) / readable
+        )
         scores["Words kept by an automatic tidy", "Figure"] = (
             100 * len(written & _words(tidied.picture)) / readable
         )

@@ -20,6 +20,7 @@ PALEST_TINT = 7
 CLEAR_INK = 45
 # A pale patch with fewer pixels than this, and no clear ink in it, is dirt or noise.
 SMALLEST_PALE_PATCH = 120
+LARGEST_SPECK = 24
 # Spirals, fingers and page edges reach this far into the sheet, in thumbnail pixels.
 SHEET_RIM = 22
 
@@ -80,14 +81,29 @@ def separate_ink(page: Pixels, lines: Floats) -> Ink:
     parts = Components.of(visible)
     clear = parts.count(strength > CLEAR_INK)
     kept = (clear >= 3) | (parts.areas >= SMALLEST_PALE_PATCH)
+    written = parts.count(paint(page.shape, lines) > 0) > 0.5 * parts.areas
+    if printed is not None or paper.light is not None:
+        kept &= written | ~_is_dirt(parts, strength, printed)
     if not on_sheet.all():
         touching = parts.count(dilated(~inside, 5)) > 0.03 * parts.areas
         on_rim = parts.count(enlarged(dilated(~on_sheet, SHEET_RIM))) > 0.9 * parts.areas
-        written = parts.count(paint(page.shape, lines) > 0) > 0.5 * parts.areas
         kept &= ~(touching & on_rim & ~written)
     strength[~parts.select(kept)] = 0
     sheet = skewed_sheet(lines, (width, height)) if corners is None else corners * THUMBNAIL_SHRINK
     return Ink(paper, page, strength, sheet, printed)
+
+
+def _is_dirt(parts: Components, strength: Pixels, printed: Mask | None) -> Mask:
+    """Tell which parts are paler than the pen, and either lone specks or remnants of ruling."""
+    large = parts.select(parts.areas > LARGEST_SPECK)
+    pen = np.percentile(strength[::2, ::2][large[::2, ::2]], 90) if large[::2, ::2].any() else 0
+    pale = parts.count(strength > 0.8 * pen) < 0.1 * parts.areas
+    dirt = (parts.areas <= LARGEST_SPECK) & (parts.count(dilated(large, 10)) == 0)
+    if printed is not None:
+        thin = parts.count(opened(parts.labels > 0, 5, 5)) < 0.3 * parts.areas
+        on_ruling = parts.count(dilated(printed, 3)) > 0.3 * parts.areas
+        dirt |= thin & on_ruling & (parts.areas < 2 * SMALLEST_PALE_PATCH)
+    return np.asarray(pale & dirt)
 
 
 def _tinted(page: Pixels, paper: Paper) -> Mask:

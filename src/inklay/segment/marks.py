@@ -51,7 +51,7 @@ def _in_gutter(note: Note) -> Mask:
     return np.asarray(inside > 0.7 * np.bincount(labels.ravel(), minlength=count + 1))[1:]
 
 
-def find_dividers(note: Note, chance: Floats) -> Mask:
+def find_dividers(note: Note, chance: Floats, crossing_share: float = CROSSING_SHARE) -> Mask:
     """Return the atoms of long, thin, solid or dashed lines that the network takes for marks."""
     maybe = chance > MAYBE_DIVIDER
     if not maybe.any():
@@ -72,7 +72,7 @@ def find_dividers(note: Note, chance: Floats) -> Mask:
     stroke, shares = _stroke_shares(note, found)
     whole = (shares[stroke] > 0.7) & (stroke > 0) & (note.atoms.line < 0)
     # A stretch of a longer stroke is a frame's side, unless it crosses much of the page.
-    crossing = (2 * sizes(lines.boxes) / note.working_wh).max(axis=1) > CROSSING_SHARE
+    crossing = (2 * sizes(lines.boxes) / note.working_wh).max(axis=1) > crossing_share
     return np.asarray(whole | (found & crossing[home]))
 
 

@@ -11,13 +11,14 @@ from inklay.ink.masks import majority, spread
 from inklay.ink.note import Note
 from inklay.ink.ownership import claimed_ink, ink_boxes
 from inklay.segment.elements import plan_of, with_page_facts
-from inklay.segment.marks import find_arrows, find_dividers, mark_chances
+from inklay.segment.marks import CROSSING_SHARE, find_arrows, find_dividers, mark_chances
 
 # In working pixels.
 FRINGE = 4  # ink this near an outline's ink is the rest of the same stroke
 OVERHANG = 9  # and this much of it may stand out of a box
-# The plan's author left this ink out too, which adds to its chance of being a mark.
-LEFT_OUT_BONUS = 0.2
+# The plan's author left this ink out too, which adds to its chance of being a mark; less so
+# where words were left out with it, which points to a forgotten element.
+LEFT_OUT_BONUS = (0.4, 0.2)
 
 
 def settle_strays(note: Note, plan: Plan, options: ReadOptions, *, keep_marks: bool) -> Plan:
@@ -43,9 +44,10 @@ def settle_strays(note: Note, plan: Plan, options: ReadOptions, *, keep_marks: b
             held = majority(atom[atom > 0], owners[atom > 0], len(note.atoms) + 1)[0][1:]
             astray = np.bincount(atom[strays], minlength=len(held) + 1)[1:]
             loose = astray > 0.3 * np.bincount(atom.ravel())[1:]
-            chance = (mark_chances(note, options.model) + LEFT_OUT_BONUS) * loose
+            forgotten = bool((loose & (note.atoms.line >= 0)).any())
+            chance = (mark_chances(note, options.model) + LEFT_OUT_BONUS[forgotten]) * loose
             chance *= note.atoms.line < 0
-            dividers = find_dividers(note, chance)
+            dividers = find_dividers(note, chance, CROSSING_SHARE if forgotten else 0)
             element = np.where(dividers | (held > count), -1, held - 1)
             is_mark = np.append(False, loose & (dividers | find_arrows(note, chance, element)))
             owners[is_mark[atom] & (claimed == 0)] = 0
