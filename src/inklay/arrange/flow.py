@@ -90,7 +90,7 @@ def flowed_pages(
     shape = aspect if flow.axis == X else 1 / aspect
     snug = math.sqrt((sizes + gap).prod(axis=1).sum() * shape)
     least = max(0.9 * snug, sizes[:, flow.axis].max() * 1.001)
-    limits = np.geomspace(least, max(1.9 * snug, 1.4 * least), 24 if len(items) < 100 else 10)
+    limits = np.geomspace(least, max(1.9 * snug, 1.4 * least), 16 if len(items) < 100 else 10)
     breaker = LineBreaker(body, flow.axis, gap, limits[-1])
     pages = []
     for breaks in dict.fromkeys(breaker.breaks(limits)):

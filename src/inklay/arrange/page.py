@@ -18,7 +18,7 @@ from inklay.core.boxes import grown, sizes
 from inklay.core.options import A4_DPI, PHONE_WIDTH, Arrangement
 from inklay.core.plan import Plan, as_box
 
-POLISH_STEPS = 24
+POLISH_STEPS = 12
 # Heights of a line of writing, with the space that the text detector leaves around it.
 PHONE_LINE_PIXELS = 64
 LEAST_PRINTED_LINE_PIXELS = 4.2 / 25.4 * A4_DPI

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,11 +19,12 @@ from inklay.core.cells import cell_path
 from inklay.metrics.order import edit_similarity
 
 FLOWS = {"rows": Flow(X), "columns": Flow(Y), "snake": Flow(X, snake=True)}
-FINALISTS = 4
+FINALISTS = 2
 HEADER_BONUS = 1.05  # a title on a line of its own is worth writing this much smaller
 # A note whose own structure holds its elements at this scale, and reads in order, is left so.
 WELL_STRUCTURED_SCALE = 0.84
 PLAIN_DEPTH = 3
+WORTH_A_GRID = 0.27  # below this cost a path over the grid, which is slow to find, seldom wins
 FAR_MOVE = 0.12  # in page sides; once the page is new anyway, further moves matter little
 # What a path that needs guides must gain in nearness to be chosen, in page sides.
 GUIDED_PATH_COST = 0.08
@@ -89,8 +91,20 @@ def _nearest(problem: Problem, chosen: str) -> Solution:
     scale = np.median(sizes(own.targets)[:, 0] / problem.sizes[:, 0])
     if scale > WELL_STRUCTURED_SCALE and _moved(problem, own) < 0.04 and _followed(own) > 0.88:
         return replace(own, plain=own.plain or _followed(own) == 1)
-    candidates = list(_candidates(problem, chosen)) or _candidates(problem, "")
-    return min(candidates, key=lambda solution: _cost(problem, solution))
+    cost = partial(_cost, problem)
+    candidates = list(_candidates(problem, chosen))
+    if not candidates or (not chosen and min(map(cost, candidates)) > WORTH_A_GRID):
+        candidates += _on_own_cells(problem)
+    return min(candidates or _candidates(problem, ""), key=cost)
+
+
+def _on_own_cells(problem: Problem) -> Iterator[Solution]:
+    """Yield the paper's arrangement: along the note's own path over the 3×3 grid."""
+    cells = cell_path(problem.wanted / np.tile(problem.room[:2] + problem.room[2:], 2))
+    if problem.titled and cells[0] == RADIAL[0]:
+        yield gridded(problem, "radial", RADIAL)
+    if len(stretches(cells)) <= 5 and len(problem.sizes) >= 9:
+        yield gridded(problem, ",".join(str(cell + 1) for cell in cells), cells)
 
 
 def _candidates(problem: Problem, chosen: str) -> Iterator[Solution]:
@@ -102,11 +116,6 @@ def _candidates(problem: Problem, chosen: str) -> Iterator[Solution]:
             yield flowed(problem, path, replace(flow, mirrored=bool(mirrored)))
     if chosen in FLOWS:
         return
-    cells = cell_path(problem.wanted / np.tile(problem.room[:2] + problem.room[2:], 2))
-    if problem.titled and cells[0] == RADIAL[0] and chosen != "own":
-        yield gridded(problem, "radial", RADIAL)
-    if len(stretches(cells)) <= 5 and len(problem.sizes) >= 9 and chosen != "own":
-        yield gridded(problem, ",".join(str(cell + 1) for cell in cells), cells)
     if len(problem.sizes) <= MAX_FITTED and not mirrored and chosen in ("", "own"):
         fitted = fitted_structure(problem.items, problem.wanted, 0.8 * problem.gap, problem.room)
         solution = _in_place(problem, fitted)

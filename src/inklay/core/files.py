@@ -1,7 +1,6 @@
 """Reading and writing whole files, with errors that name the file."""
 
 import os
-import secrets
 from pathlib import Path
 
 from inklay.core.errors import InputError, OutputError
@@ -28,7 +27,7 @@ def read_bytes(path: StrPath, *, limit: int = MAX_FILE_BYTES) -> bytes:
 def write_atomically(path: StrPath, data: bytes) -> None:
     """Write `data`, making missing folders; the file ends up whole or stays as it was."""
     file = Path(path)
-    draft = file.with_name(f".inklay-{secrets.token_hex(6)}.part")
+    draft = file.with_name(f".inklay-{os.urandom(6).hex()}.part")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         try:
