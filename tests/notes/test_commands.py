@@ -1,6 +1,7 @@
 import io
 import json
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -61,6 +62,21 @@ def test_every_page_is_a_note_with_its_own_plan(run_inklay, demo_picture, tmp_pa
     assert run_inklay("tidy", "book.tif", "--save-plan", "book.json", cwd=tmp_path).returncode == 0
     assert names(tmp_path) == ["book-1.json", "book-2.json", "book.tidy.pdf", "book.tif"]
     assert len(pypdfium2.PdfDocument(tmp_path / "book.tidy.pdf")) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_an_interrupted_batch_leaves_only_whole_files(tmp_path):
+    for index in range(12):
+        shutil.copy(DEMO_NOTE, tmp_path / f"{index}.jpg")
+    command = [sys.executable, "-m", "inklay", "tidy", tmp_path, "-o", tmp_path / "out"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as batch:
+        assert "wrote" in batch.stderr.readline()
+        batch.send_signal(signal.SIGINT)
+        assert "Traceback" not in batch.stderr.read()
+    assert batch.returncode == 130
+    written = list((tmp_path / "out").iterdir())
+    assert 0 < len(written) < 12
+    assert len({file.read_bytes() for file in written}) == 1
 
 
 def encoded(picture, kind):

@@ -1,6 +1,7 @@
 """Reading and writing whole files, with errors that name the file."""
 
 import os
+import threading
 from pathlib import Path
 
 from inklay.core.errors import InputError, OutputError
@@ -8,6 +9,7 @@ from inklay.core.errors import InputError, OutputError
 StrPath = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1 << 30
+WRITING = threading.RLock()  # held while a draft is on the disk
 
 
 def read_bytes(path: StrPath, *, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -30,11 +32,12 @@ def write_atomically(path: StrPath, data: bytes) -> None:
     draft = file.with_name(f".inklay-{os.urandom(6).hex()}.part")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(data)
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
+        with WRITING:
+            try:
+                draft.write_bytes(data)
+                draft.replace(file)
+            finally:
+                draft.unlink(missing_ok=True)
     except OSError as error:
         raise OutputError(
             f"{file}: cannot write it ({error.strerror}); choose another place or free some space"
