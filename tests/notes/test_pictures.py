@@ -129,7 +129,7 @@ def test_a_pale_frame_on_squared_paper_is_ink(demo, demo_picture):
 
 def test_a_pale_tint_in_a_photo_is_ink(demo, demo_picture):
     tinted = demo_picture.copy()
-    ImageDraw.Draw(tinted).line((60, 80, 360, 80), (255, 241, 243), 9)
+    ImageDraw.Draw(tinted).line((60, 80, 360, 80), (255, 234, 237), 7)
     note = open_note(shadowed(tinted))
     note.lines = demo.note.lines
     left, top, right, _ = np.multiply((65, 80, 355, 0), note.to_working[0]).astype(int)

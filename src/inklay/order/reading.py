@@ -15,7 +15,7 @@ from inklay.ink.note import Note
 from inklay.order.chains import FIRST, Steps, keeping
 from inklay.order.evidence import Evidence, gather_evidence
 from inklay.order.grid import read_grid
-from inklay.order.learned import networks_in, walk_over
+from inklay.order.learned import Votes, networks_in, walk_over
 from inklay.order.numbers import Number, sure_numbers
 from inklay.order.ranking import rank_by_cells
 from inklay.order.timing import leaning
@@ -83,10 +83,11 @@ def _learned(
     titles = sum(element.role == "title" for element in plan.elements)
     steps = [(index - 1, index) for index in range(titles)]
     steps += [(place[a], place[b]) for a, b in fixed if a in place and b in place]
-    lean = None
+    votes, lean = None, None
     if note.trust_in_time:
+        votes = Votes(cuts=0.5)  # only the pointer weighs when the ink was made
         lean = partial(leaning, times=note.made_at(plan)[read], weight=note.trust_in_time)
-    walk = walk_over(evidence, networks_in(model), steps, lean=lean)
+    walk = walk_over(evidence, networks_in(model), steps, votes, lean)
     counted = sure_numbers(evidence.numbers, evidence.marked)
     elements = list(plan.elements)
     for at, confidence in zip(walk.order, walk.confidence, strict=True):

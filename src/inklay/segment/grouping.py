@@ -21,7 +21,8 @@ DETAILS = {"coarse": (0.08, 1.1), "normal": (0.38, 0.75), "fine": (0.97, 0.0)}
 ELEMENT_WORTH = 0.025  # as a share of the page's ink
 SCRAP_MASS = 0.004  # of the page's ink
 SURE_CREDIT = 0.6
-SURE_TITLE = 0.55
+# The default order finds a doubtful title better by itself; the other methods cannot.
+SURE_TITLE, LIKELY_TITLE = 0.55, 0.1
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def group_atoms(note: Note, options: ReadOptions, *, keep_marks: bool = False) -
     held /= held.sum(axis=1, keepdims=True)
     credit, title = held @ verdict.chance("credit"), held @ verdict.chance("title")
     roles: list[Role] = ["credit" if chance > SURE_CREDIT else "body" for chance in credit]
-    if title.max() > SURE_TITLE:
+    if title.max() > (SURE_TITLE if options.method == "best" else LIKELY_TITLE):
         roles[int(title.argmax())] = "title"
     return Grouping(element, tuple(roles))
 
