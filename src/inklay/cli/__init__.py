@@ -1,10 +1,11 @@
 """The command line: arguments, progress and messages. Commands import what they need on use."""
 
+import gc
 import os
 import signal
 import sys
 
-import typer
+import click
 
 from inklay.cli import edit, layouts, notes, present, tidy
 from inklay.cli.console import say
@@ -13,31 +14,37 @@ from inklay.core.files import WRITING
 
 INTERRUPTED = 130
 
-app = typer.Typer(
-    help="Make visual notes easy to follow.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+
+@click.group(
+    commands=[
+        *(tidy.demo, tidy.tidy, tidy.read, edit.edit, present.present, present.outline),
+        *(notes.notes, layouts.layouts),
+    ],
+    context_settings={"show_default": True},
 )
-for command in (tidy.demo, tidy.tidy, tidy.read, edit.edit, present.present, present.outline):
-    app.command()(command)
-app.add_typer(notes.app, name="notes")
-app.add_typer(layouts.app, name="layouts")
+@click.version_option(package_name="inklay")
+def app() -> None:
+    """Make visual notes easy to follow."""
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # importing makes many objects and next to no garbage
     try:
-        app(prog_name="inklay")
+        status = app.main(prog_name="inklay", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = error.exit_code
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "inklay"
+        say(f"inklay: {error.format_message()} See `{command} --help`.")
+        status = error.exit_code
     except InklayError as error:
         say(f"inklay: {error}")
-        sys.exit(error.exit_status)
-    except KeyboardInterrupt:
+        status = error.exit_status
+    except (KeyboardInterrupt, click.Abort):
         _leave_at_once()
-    except SystemExit as ending:
-        if ending.code == INTERRUPTED:
-            _leave_at_once()
-        raise
+    gc.freeze()  # spares the interpreter a last search for garbage
+    sys.exit(status)
 
 
 def _leave_at_once() -> None:

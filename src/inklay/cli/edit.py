@@ -3,23 +3,25 @@
 import threading
 import webbrowser
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
 
+from inklay.cli import options
 from inklay.cli.console import say
-from inklay.cli.tidy import ModelOption
 from inklay.core.options import ReadOptions
 
 
-def edit(
-    note: Annotated[Path | None, Argument(metavar="[NOTE]", help="A note to open.")] = None,
-    port: Annotated[
-        int | None, Option(min=0, max=65535, help="0 takes any that is free. [8737, or the next]")
-    ] = None,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
-    model: ModelOption = None,
-) -> None:
+@click.command()
+@click.argument("note", type=options.PATH, required=False)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help="0 takes any that is free.",
+    show_default="8737, or the next",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@options.model
+def edit(note: Path | None, port: int | None, no_browser: bool, model: Path | None) -> None:
     """Correct a note in the browser."""
     from inklay.editor.server import USUAL_PORT, Editor
 

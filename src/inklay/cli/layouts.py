@@ -1,35 +1,59 @@
 """The `inklay layouts` commands."""
 
 from pathlib import Path
-from typing import Annotated, Literal
 
-import typer
-from typer import Argument, Option
+import click
 
 from inklay.cli import layouts_io as io
+from inklay.cli import options
 from inklay.cli.console import say, with_progress
-from inklay.cli.layouts_io import Classes, Count, Model, Output, Seed, Temperature, TopP
 from inklay.cli.layouts_train import train
+from inklay.cli.options import PATH
 from inklay.core.errors import UsageError
-
-app = typer.Typer(no_args_is_help=True, help="Learn and generate layouts.")
 
 HEAT_MAP_SAMPLES = 1000
 NEAREST_SAMPLES = 8
 FRAMES_IN_A_ROW = 8
+VIEWS = ("attention", "centres", "nearest", "latents")
+
+_model = click.argument("model")
+_output = options.output("A .json, .png or .svg file; else JSON to standard output.")
+_classes = click.option("--classes", default="", help="The boxes to place, as in figure=1,text=3.")
+_count = click.option("--count", type=int, help="How many boxes to place, --classes among them.")
+_temperature = click.option("--temperature", default=1.0, help="Below 1 is tidier and less varied.")
+_top_p = click.option(
+    "--top-p", type=float, help="Draw only from the likeliest choices, to this share."
+)
 
 
-@app.command()
+@click.group(commands=[train])
+def layouts() -> None:
+    """Learn and generate layouts.
+
+    A MODEL is publaynet, doclaynet, coco, notes, or a model file.
+    """
+
+
+@layouts.command()
+@_model
+@click.option("-n", default=16, help="How many layouts.")
+@_output
+@_classes
+@_count
+@click.option("--size", help="The page, as WxH; else as in training.")
+@_temperature
+@_top_p
+@options.seed
 def sample(
-    model: Model,
-    n: Annotated[int, Option("-n", help="How many layouts.")] = 16,
-    output: Output = None,
-    classes: Classes = "",
-    count: Count = None,
-    size: Annotated[str | None, Option(help="The page, as WxH; else as in training.")] = None,
-    temperature: Temperature = 1.0,
-    top_p: TopP = None,
-    seed: Seed = 0,
+    model: str,
+    n: int,
+    output: Path | None,
+    classes: str,
+    count: int | None,
+    size: str | None,
+    temperature: float,
+    top_p: float | None,
+    seed: int,
 ) -> None:
     """Make new layouts."""
     from inklay.generate.decoding import Sampling
@@ -42,22 +66,30 @@ def sample(
     io.deliver(pages, output)
 
 
-@app.command()
+@layouts.command()
+@_model
+@click.argument("partial", type=PATH)
+@click.option("-n", type=click.IntRange(1), default=1, help="How many completions of each.")
+@_output
+@_classes
+@_count
+@_temperature
+@_top_p
+@click.option("--tries", type=int, help="Draws for a completion that overlaps.", show_default="8")
+@options.seed
 def complete(
-    model: Model,
-    partial: Annotated[Path, Argument(help="Layouts whose boxes stay exactly as they are.")],
-    n: Annotated[int, Option("-n", min=1, help="How many completions of each.")] = 1,
-    output: Output = None,
-    classes: Classes = "",
-    count: Count = None,
-    temperature: Temperature = 1.0,
-    top_p: TopP = None,
-    tries: Annotated[
-        int | None, Option(help="Draws for a completion that overlaps. The default is 8.")
-    ] = None,
-    seed: Seed = 0,
+    model: str,
+    partial: Path,
+    n: int,
+    output: Path | None,
+    classes: str,
+    count: int | None,
+    temperature: float,
+    top_p: float | None,
+    tries: int | None,
+    seed: int,
 ) -> None:
-    """Add boxes to partial layouts."""
+    """Add boxes to PARTIAL layouts, whose own boxes stay exactly as they are."""
     from inklay.formats.layout_repair import read_exactly
     from inklay.generate.decoding import Sampling
     from inklay.generate.model import TRIES, LayoutModel, Wish
@@ -71,24 +103,30 @@ def complete(
     io.deliver(done, output, given=[len(page) for page in pages for _ in range(n)])
 
 
-@app.command()
+@layouts.command()
+@_model
+@click.argument("ends", type=PATH, nargs=-1)
+@click.option("-n", default=8, help="How many layouts, the ends included.")
+@_output
+@click.option("--temperature", type=float, show_default="0.3")
+@options.seed
 def interpolate(
-    model: Model,
-    ends: Annotated[
-        list[Path] | None,
-        Argument(help="Two layouts, in one file or two; else two random latents."),
-    ] = None,
-    n: Annotated[int, Option("-n", help="How many layouts, the ends included.")] = 8,
-    output: Output = None,
-    temperature: Annotated[float | None, Option(help="The default is 0.3.")] = None,
-    seed: Seed = 0,
+    model: str,
+    ends: tuple[Path, ...],
+    n: int,
+    output: Path | None,
+    temperature: float | None,
+    seed: int,
 ) -> None:
-    """Walk from one layout's latent to another's."""
+    """Walk from one layout's latent to another's.
+
+    ENDS are two layouts, in one file or two; without them, two random latents are taken.
+    """
     from inklay.generate.decoding import Sampling
     from inklay.generate.model import STEADY, LayoutModel
 
-    io.prepare_output(output, n, model, *ends or ())
-    pages = [page for path in ends or () for page in io.loaded(path)]
+    io.prepare_output(output, n, model, *ends)
+    pages = [page for path in ends for page in io.loaded(path)]
     if ends and len(pages) != 2:
         raise UsageError(f"{ends[0]}: interpolation needs two layouts, not {len(pages)}")
     pair = (pages[0], pages[1]) if ends else None
@@ -97,17 +135,24 @@ def interpolate(
     io.deliver(frames, output, columns=n if n <= FRAMES_IN_A_ROW else None)
 
 
-@app.command()
+@layouts.command()
+@_model
+@click.argument("view", type=click.Choice(VIEWS), default="attention")
+@_output
+@click.option("--real", type=PATH, help="Real layouts, to compare with or look at.")
+@click.option(
+    "--page", type=click.IntRange(1), default=1, help="Which of them attention and latents take."
+)
+@click.option("-n", type=int, help="Samples: 1000 for centres, 8 for nearest.")
+@options.seed
 def inspect(
-    model: Model,
-    view: Annotated[
-        Literal["attention", "centres", "nearest", "latents"], Argument()
-    ] = "attention",
-    output: Output = None,
-    real: Annotated[Path | None, Option(help="Real layouts, to compare with or look at.")] = None,
-    page: Annotated[int, Option(min=1, help="Which of them attention and latents take.")] = 1,
-    n: Annotated[int | None, Option("-n", help="Samples: 1000 for centres, 8 for nearest.")] = None,
-    seed: Seed = 0,
+    model: str,
+    view: str,
+    output: Path | None,
+    real: Path | None,
+    page: int,
+    n: int | None,
+    seed: int,
 ) -> None:
     """Show attention maps, centre heat maps, nearest real layouts, or what latents do."""
     from inklay.generate import inspection
@@ -134,18 +179,19 @@ def inspect(
     io.deliver(result, output)
 
 
-@app.command()
-def score(
-    samples: Annotated[Path, Argument(help="The layouts to score.")],
-    real: Annotated[Path, Argument(help="Real layouts, such as a test split.")],
-    training: Annotated[
-        Path | None,
-        Option("--train", help="Training layouts: counts copies, and adds a row of as many."),
-    ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON in place of a table.")] = False,
-    seed: Seed = 0,
-) -> None:
-    """Score layouts against real ones with the paper's measures."""
+@layouts.command()
+@click.argument("samples", type=PATH)
+@click.argument("real", type=PATH)
+@click.option(
+    "--train",
+    "training",
+    type=PATH,
+    help="Training layouts: counts copies, and adds a row of as many.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of a table.")
+@options.seed
+def score(samples: Path, real: Path, training: Path | None, as_json: bool, seed: int) -> None:
+    """Score SAMPLES against REAL layouts, such as a test split, with the paper's measures."""
     import msgspec
 
     from inklay.metrics import layout_scores
@@ -155,16 +201,17 @@ def score(
     print(msgspec.json.encode(rows).decode() if as_json else layout_scores.score_table(rows))
 
 
-@app.command()
-def render(
-    layouts: Annotated[Path, Argument(help="The layouts to paint.")],
-    crops: Annotated[Path, Option(help="Annotations of the real pages to cut crops from.")],
-    output: Annotated[Path, Option("--output", "-o", help="A folder for pages and annotations.")],
-    images: Annotated[
-        Path | None, Option(help="The real pages' pictures; else beside their annotations.")
-    ] = None,
-    seed: Seed = 0,
-) -> None:
+@layouts.command()
+@click.argument("layouts", type=PATH)
+@click.option(
+    "--crops", type=PATH, required=True, help="Annotations of the real pages to cut crops from."
+)
+@options.output("A folder for pages and annotations.", required=True)
+@click.option(
+    "--images", type=PATH, help="The real pages' pictures; else beside their annotations."
+)
+@options.seed
+def render(layouts: Path, crops: Path, output: Path, images: Path | None, seed: int) -> None:
     """Paint layouts with crops of real pages, and write their COCO annotations."""
     from inklay.generate.rendering import ANNOTATIONS, Crops, render_pages
 
@@ -177,6 +224,3 @@ def render(
         progress=lambda pages: with_progress(pages, "Rendering", len(pages)),
     )
     say(f"wrote {len(pages)} pages and {output / ANNOTATIONS}")
-
-
-app.command()(train)

@@ -1,13 +1,11 @@
-"""What the `inklay layouts` commands share: options, reading with a report, and writing."""
+"""What the `inklay layouts` commands share: parsing, reading with a report, and writing."""
 
 import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Argument, Option
+from typing import TYPE_CHECKING
 
 from inklay.cli.console import say
 from inklay.core.errors import UsageError
@@ -16,17 +14,6 @@ if TYPE_CHECKING:
     from inklay.core.layout import LayoutSet
     from inklay.formats.layout_output import Inspection
     from inklay.formats.layout_repair import Filters
-
-Model = Annotated[str, Argument(help="publaynet, doclaynet, coco, notes, or a model file.")]
-Seed = Annotated[int, Option(min=0, max=2**63 - 1, help="The same seed gives the same result.")]
-Output = Annotated[
-    Path | None,
-    Option("--output", "-o", help="A .json, .png or .svg file; else JSON to standard output."),
-]
-Classes = Annotated[str, Option(help="The boxes to place, such as figure=1,text=3.")]
-Count = Annotated[int | None, Option(help="How many boxes to place, --classes among them.")]
-Temperature = Annotated[float, Option(help="Below 1 is tidier and less varied.")]
-TopP = Annotated[float | None, Option(help="Draw only from the likeliest choices, to this share.")]
 
 
 def loaded(*paths: Path, filters: "Filters | None" = None) -> "LayoutSet":

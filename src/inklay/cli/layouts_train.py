@@ -1,69 +1,89 @@
 """The `inklay layouts train` command."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+import click
+from click import Choice, option
 
+from inklay.cli import options
 from inklay.cli.console import needing_train_extra, say, with_progress
-from inklay.cli.layouts_io import Seed, loaded, refuse_overwriting
+from inklay.cli.layouts_io import loaded, refuse_overwriting
 from inklay.core.errors import UsageError
 
 if TYPE_CHECKING:
     from inklay.training.layouts.checkpoint import Progress
 
 
+@click.command()
+@click.argument("data", type=options.PATH, nargs=-1, required=True)
+@options.output("The model file.", default="layouts.vtn")
+@option("--val", type=options.PATH, help="Validation layouts; else 5% are held out.")
+@option("--preset", default="small", help="small, paper, or gupta (no latent).")
+@option("--epochs", type=float, help="The default budget is 30 epochs.")
+@option("--minutes", type=float, help="A budget in time on the clock.")
+@option("--cpu-minutes", type=float, help="A budget in processor time.")
+@options.seed
+@option("--start-from", help="A model to tune: a name or a file.")
+@option("--restart/--resume", help="What to do with an interrupted run's checkpoint.")
+@option("--drop-crowds", is_flag=True, help="Skip iscrowd regions.")
+@option("--min-area", default=0.0, help="Skip boxes up to this share of the page.")
+@option("--max-elements", type=int, help="Skip pages with more boxes.")
+@option("--limit", type=click.IntRange(1), help="Use only the first so many layouts.")
+@option(
+    "--order",
+    type=Choice(["reading", "size", "given"]),
+    show_default="given for plans and RICO screens, else reading",
+)
+@option("--decoder", type=Choice(["autoregressive", "non-autoregressive"]))
+@option(
+    "--prior",
+    type=Choice(["fixed", "learned", "fitted"]),
+    help="A unit Gaussian, an LSTM, or (small preset) a mixture fitted afterwards.",
+)
+@option("--width", type=int)
+@option("--blocks", type=int)
+@option("--heads", type=int)
+@option("--latent", type=int, help="Its dimensions; 0 for none.")
+@option("--steps", type=int, help="Positions that an edge can take.")
+@option(
+    "--page-hints/--no-page-hints",
+    default=None,
+    help="Show the decoder which edges and rows are taken.",
+)
+@option("--batch-size", type=int, help="Layouts a step, over all processes.")
+@option("--learning-rate", type=float)
+@option("--weight-decay", type=float)
+@option("--dropout", type=float)
+@option("--free-nats", type=float, help="KL up to this costs nothing.")
+@option("--jitter", type=float, help="The share of layouts scaled and shifted.")
+@option("--steered", type=float, help="The share of layouts that teach completion and classes.")
+@option("--mirror", is_flag=True, help="Also train on mirror images.")
+@option("--bfloat16", is_flag=True, help="Faster where it is built in.")
+@option("--cpu", is_flag=True, help="Leave the GPU unused.")
 def train(
-    data: Annotated[
-        list[Path],
-        Argument(help="COCO JSON, RICO screens, YOLO labels or inklay plans: files or folders."),
-    ],
-    output: Annotated[Path, Option("--output", "-o", help="The model file.")] = Path("layouts.vtn"),
-    val: Annotated[Path | None, Option(help="Validation layouts; else 5% are held out.")] = None,
-    preset: Annotated[str, Option(help="small, paper, or gupta (no latent).")] = "small",
-    epochs: Annotated[float | None, Option(help="The default budget is 30 epochs.")] = None,
-    minutes: Annotated[float | None, Option(help="A budget in time on the clock.")] = None,
-    cpu_minutes: Annotated[float | None, Option(help="A budget in processor time.")] = None,
-    seed: Seed = 0,
-    start_from: Annotated[str | None, Option(help="A model to tune: a name or a file.")] = None,
-    restart: Annotated[
-        bool, Option("--restart/--resume", help="What to do with an interrupted run's checkpoint.")
-    ] = False,
-    drop_crowds: Annotated[bool, Option("--drop-crowds", help="Skip iscrowd regions.")] = False,
-    min_area: Annotated[float, Option(help="Skip boxes up to this share of the page.")] = 0.0,
-    max_elements: Annotated[int | None, Option(help="Skip pages with more boxes.")] = None,
-    limit: Annotated[int | None, Option(min=1, help="Use only the first so many layouts.")] = None,
-    order: Annotated[
-        Literal["reading", "size", "given"] | None,
-        Option(help="Default: given for plans and RICO screens, else reading."),
-    ] = None,
-    decoder: Literal["autoregressive", "non-autoregressive"] | None = None,
-    prior: Annotated[
-        Literal["fixed", "learned", "fitted"] | None,
-        Option(help="A unit Gaussian, an LSTM, or (small preset) a mixture fitted afterwards."),
-    ] = None,
-    width: int | None = None,
-    blocks: int | None = None,
-    heads: int | None = None,
-    latent: Annotated[int | None, Option(help="Its dimensions; 0 for none.")] = None,
-    steps: Annotated[int | None, Option(help="Positions that an edge can take.")] = None,
-    page_hints: Annotated[
-        bool | None, Option(help="Show the decoder which edges and rows are taken.")
-    ] = None,
-    batch_size: Annotated[int | None, Option(help="Layouts a step, over all processes.")] = None,
-    learning_rate: float | None = None,
-    weight_decay: float | None = None,
-    dropout: float | None = None,
-    free_nats: Annotated[float | None, Option(help="KL up to this costs nothing.")] = None,
-    jitter: Annotated[float | None, Option(help="The share of layouts scaled and shifted.")] = None,
-    steered: Annotated[
-        float | None, Option(help="The share of layouts that teach completion and given classes.")
-    ] = None,
-    mirror: Annotated[bool, Option("--mirror", help="Also train on mirror images.")] = False,
-    bfloat16: Annotated[bool, Option("--bfloat16", help="Faster where it is built in.")] = False,
-    cpu: Annotated[bool, Option("--cpu", help="Leave the GPU unused.")] = False,
+    data: tuple[Path, ...],
+    output: Path,
+    val: Path | None,
+    preset: str,
+    epochs: float | None,
+    minutes: float | None,
+    cpu_minutes: float | None,
+    start_from: str | None,
+    restart: bool,
+    drop_crowds: bool,
+    min_area: float,
+    max_elements: int | None,
+    limit: int | None,
+    decoder: str | None,
+    prior: str | None,
+    cpu: bool,
+    **settings: Any,
 ) -> None:
-    """Train a layout model on your own boxes."""
+    """Train a layout model on your own boxes.
+
+    DATA is COCO JSON, RICO screens, YOLO labels or inklay plans: files or folders.
+    """
     from dataclasses import replace
 
     from inklay.core.layout import MAX_ELEMENTS
@@ -76,23 +96,7 @@ def train(
         autoregressive=decoder and decoder == "autoregressive",
         learned_prior=prior and prior == "learned",
         fitted_prior=prior and prior == "fitted",
-        width=width,
-        blocks=blocks,
-        heads=heads,
-        latent=latent,
-        steps=steps,
-        page_hints=page_hints,
-        order=order,
-        batch_size=batch_size,
-        learning_rate=learning_rate,
-        weight_decay=weight_decay,
-        free_nats=free_nats,
-        dropout=dropout,
-        jitter=jitter,
-        steered=steered,
-        mirror=mirror,
-        bfloat16=bfloat16,
-        seed=seed,
+        **settings,
     )
     budget = recipes.Budget(epochs, minutes, cpu_minutes)
     filters = Filters(drop_crowds, min_area, MAX_ELEMENTS if max_elements is None else max_elements)

@@ -4,85 +4,89 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
-from typer import Argument, Option
+import click
 
+from inklay.cli import options
 from inklay.cli.console import say, with_progress
+from inklay.cli.options import PATH, one_of
 from inklay.core.errors import InklayError
-from inklay.core.options import Arrangement, Detail, Guides, Method, ReadOptions, Segmenter
+from inklay.core.options import Arrangement, Guides, ReadOptions
 
 if TYPE_CHECKING:
     from inklay.jobs import Job, Outcome
 
-Notes = Annotated[list[Path], Argument(metavar="NOTE...", help="Notes, or folders of them.")]
-SegmentOption = Annotated[Segmenter, Option(help="How to find the elements.")]
-DetailOption = Annotated[Detail, Option(help="How large the elements are.")]
-MethodOption = Annotated[Method, Option(help="How to order them.")]
-ModelOption = Annotated[Path | None, Option(help="A folder from `inklay notes train`.")]
+_notes = click.argument("notes", metavar="NOTE...", type=PATH, nargs=-1, required=True)
 
 
+@click.command()
+@_notes
+@options.output("Its suffix sets the format.", show_default="NAME.tidy.EXT")
+@click.option("--size", help="same, phone, slide, a4, square or WxH.", show_default="same")
+@click.option(
+    "--path",
+    help="auto, rows, columns, snake, radial, or cells as 1,2,3,6,5,4,7,8,9.",
+    show_default="auto",
+)
+@click.option("--guides", type=one_of(Guides), help="What shows the path.", show_default="auto")
+@click.option("--plan", type=PATH, help="Take elements and order from this plan.")
+@click.option("--save-plan", type=PATH, help="Write the plan here too.")
+@click.option("--keep-marks", is_flag=True, help="Keep arrows, dividers and borders as content.")
+@click.option("--seed", type=int, help="Another seed gives a slightly other page.")
+@options.segment
+@options.detail
+@options.method
+@options.model
 def tidy(
-    notes: Notes,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="Its suffix sets the format. [NAME.tidy.EXT]")
-    ] = None,
-    size: Annotated[
-        str | None, Option(help="same, phone, slide, a4, square or WxH. [same]")
-    ] = None,
-    path: Annotated[
-        str | None,
-        Option(help="auto, rows, columns, snake, radial, or cells as 1,2,3,6,5,4,7,8,9. [auto]"),
-    ] = None,
-    guides: Annotated[Guides | None, Option(help="What shows the path. [auto]")] = None,
-    plan: Annotated[Path | None, Option(help="Take elements and order from this plan.")] = None,
-    save_plan: Annotated[Path | None, Option(help="Write the plan here too.")] = None,
-    keep_marks: Annotated[
-        bool, Option("--keep-marks", help="Keep arrows, dividers and borders as content.")
-    ] = False,
-    seed: Annotated[int | None, Option(help="Another seed gives a slightly other page.")] = None,
-    segment: SegmentOption = "best",
-    detail: DetailOption = "normal",
-    method: MethodOption = "best",
-    model: ModelOption = None,
+    notes: tuple[Path, ...],
+    output: Path | None,
+    size: str | None,
+    path: str | None,
+    guides: Guides | None,
+    plan: Path | None,
+    save_plan: Path | None,
+    keep_marks: bool,
+    seed: int | None,
+    **reading: Any,
 ) -> None:
-    """Lay a note's ink out along a clear path."""
+    """Lay a note's ink out along a clear path. A NOTE may be a folder of them."""
     Arrangement(size or "same", path or "auto", guides or "auto", seed or 0)  # refuses bad values
     from inklay.batch import jobs_for
     from inklay.jobs import run_tidy
 
-    options = ReadOptions(segment, detail, method, model)
     wishes = {"size": size, "path": path, "guides": guides, "seed": seed}
-    run = partial(run_tidy, options=options, wishes=wishes, keep_marks=keep_marks)
+    run = partial(run_tidy, options=ReadOptions(**reading), wishes=wishes, keep_marks=keep_marks)
     _run(jobs_for(notes, output, plan, save_plan), run, "Tidying")
 
 
+@click.command()
+@_notes
+@options.output("The plan file.", show_default="standard output")
+@click.option("--elements", type=PATH, help="Order the elements of this plan.")
+@click.option("--show", type=PATH, help="Draw the elements and their path here.")
+@options.segment
+@options.detail
+@options.method
+@options.model
 def read(
-    notes: Notes,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="The plan file. [standard output]")
-    ] = None,
-    elements: Annotated[Path | None, Option(help="Order the elements of this plan.")] = None,
-    show: Annotated[Path | None, Option(help="Draw the elements and their path here.")] = None,
-    segment: SegmentOption = "best",
-    detail: DetailOption = "normal",
-    method: MethodOption = "best",
-    model: ModelOption = None,
+    notes: tuple[Path, ...],
+    output: Path | None,
+    elements: Path | None,
+    show: Path | None,
+    **reading: Any,
 ) -> None:
     """Find a note's elements, their words and their order."""
     from inklay.batch import jobs_for
     from inklay.jobs import run_read
 
-    run = partial(run_read, options=ReadOptions(segment, detail, method, model))
+    run = partial(run_read, options=ReadOptions(**reading))
     _run(jobs_for(notes, output, elements, show), run, "Reading")
 
 
-def demo(
-    output: Annotated[Path, Option("--output", "-o", help="The picture to write.")] = Path(
-        "inklay-demo.png"
-    ),
-) -> None:
+@click.command()
+@options.output("The picture to write.", default="inklay-demo.png")
+def demo(output: Path) -> None:
     """Tidy a bundled note and write a before/after picture."""
     from inklay.jobs import run_demo
 
@@ -107,4 +111,4 @@ def _run(jobs: list["Job"], run: Callable[["Job"], "Outcome"], label: str) -> No
         for line in earlier:
             say(line)
         say(f"{last}; wrote {result.written}")
-    raise typer.Exit(status)
+    raise click.exceptions.Exit(status)
