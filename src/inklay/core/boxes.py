@@ -116,11 +116,9 @@ def widest_cut(boxes: Floats, part: Ints, lean: float = 0.0) -> tuple[Ints, Ints
     """Split the indices `part` as `xy_cut_order` does, into those read first and the rest."""
     cuts = []
     for axis in (1, 0):
-        starts, ends = boxes[part, axis], boxes[part, axis + 2]
-        ranked = np.argsort(starts + ends, kind="stable")
-        free = np.minimum.accumulate(starts[ranked[:0:-1]])[::-1]
-        free = free - np.maximum.accumulate(ends[ranked[:-1]])
+        ranked = part[np.argsort(boxes[part, axis] + boxes[part, axis + 2], kind="stable")]
+        free = cut_gaps(boxes[ranked])[:, axis]
         at = int(free.argmax())
-        cuts.append((free[at] + lean * (axis == 0), at + 1, part[ranked]))
+        cuts.append((free[at] + lean * (axis == 0), at + 1, ranked))
     _, at, ranked = max(cuts, key=lambda cut: cut[0])
     return ranked[:at], ranked[at:]

@@ -14,7 +14,7 @@ from inklay.ink.note import Note
 from inklay.metrics.order import edit_similarity, mean_minimum_distance, pair_order
 from inklay.models.notes import network_file
 from inklay.order.evidence import KINDS, gather_evidence
-from inklay.order.grid import ABLATIONS, read_grid
+from inklay.order.grid import ABLATIONS, network_name, read_grid
 from inklay.order.learned import Votes, networks_in, walk_over
 from inklay.order.ranking import rank_by_cells
 from inklay.order.reading import GEOMETRIC
@@ -86,7 +86,7 @@ def _orders(
     note: Note, plan: Plan, model: Path | None, with_grid: bool
 ) -> Iterator[tuple[str, Ints]]:
     for ablation, said in {"": "", **ABLATIONS}.items() if with_grid else ():
-        trained = network_file(f"grid-order-{ablation}".rstrip("-"), model).parent
+        trained = network_file(network_name(ablation), model).parent
         if trained == network_file("grid-encoder", model).parent:
             cells = read_grid(note, model, ablation).ranks
             yield (

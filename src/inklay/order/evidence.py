@@ -46,7 +46,10 @@ class Evidence:
     @property
     def true_boxes(self) -> Floats:
         """The boxes in their true shape, on a page of unit area."""
-        return np.asarray(self.boxes * np.tile(np.sqrt([self.aspect, 1 / self.aspect]), 2))
+        return self.in_true_shape(self.boxes)
+
+    def in_true_shape(self, unit_boxes: Floats) -> Floats:
+        return np.asarray(unit_boxes * np.tile(np.sqrt([self.aspect, 1 / self.aspect]), 2))
 
     def without(self, kinds: Collection[str]) -> "Evidence":
         """Return the evidence as if the note had none of these `KINDS`."""

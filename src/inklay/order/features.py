@@ -14,8 +14,7 @@ LEANS = (0.0, 0.05, -0.05)
 
 def order_features(evidence: Evidence) -> tuple[Floats, Floats]:
     """Return features of the elements, `(N, F)`, and of each one seen from each, `(N, N, G)`."""
-    shape = np.tile(np.sqrt([evidence.aspect, 1 / evidence.aspect]), 2)
-    boxes, heads = evidence.boxes * shape, evidence.heads * shape
+    boxes, heads = evidence.true_boxes, evidence.in_true_shape(evidence.heads)
     count, placed = len(boxes), bx.on_unit_page(boxes)
     free = bx.gaps(boxes[:, None], boxes)
     shift = bx.centres(boxes) - bx.centres(boxes)[:, None]

@@ -38,6 +38,10 @@ class GridReading:
     text_weight: Floats  # (9, 9): how much the words count against the graphics, over the page
 
 
+def network_name(ablation: str) -> str:
+    return f"grid-order-{ablation}" if ablation else "grid-order"
+
+
 def read_grid(note: Note, model: Path | None, ablation: str = "") -> GridReading:
     encoder = note_network("grid-encoder", model)
     known = encoder.get_modelmeta().custom_metadata_map["words"].split()
@@ -50,7 +54,7 @@ def read_grid(note: Note, model: Path | None, ablation: str = "") -> GridReading
         {word: index for index, word in enumerate(known)},
     )
     graphics, words = encoder.run(None, inputs)
-    network = note_network(f"grid-order-{ablation}".rstrip("-"), model)
+    network = note_network(network_name(ablation), model)
     return search(
         lambda paths: network.run(None, {"graphics": graphics, "words": words, "paths": paths})
     )

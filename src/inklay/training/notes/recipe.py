@@ -10,7 +10,7 @@ import torch
 from inklay.core.files import write_atomically
 from inklay.core.plan import Element, Plan
 from inklay.order.evidence import Evidence, gather_evidence
-from inklay.order.grid import ABLATIONS
+from inklay.order.grid import ABLATIONS, network_name
 from inklay.training.notes.grid import export_grid, grid_examples, train_grid
 from inklay.training.notes.grid_data import GridNote
 from inklay.training.notes.grid_encoder import GridEncoder
@@ -77,6 +77,6 @@ def _grid(lessons: Lessons, encoder_name: str) -> Files:
     examples = grid_examples(notes, encoder, lessons)
     files = {"grid-encoder": encoder.exported()}
     for ablation in ["", *ABLATIONS]:
-        name = f"grid-order-{ablation}".rstrip("-")
+        name = network_name(ablation)
         files[name] = export_grid(train_grid(examples, lessons, name, ablation), examples)
     return files
