@@ -21,7 +21,7 @@ import numpy as np
 
 from inklay import layouts
 from inklay.formats.labelled import load_labelled
-from inklay.formats.layout_files import ROLES
+from inklay.formats.layouts.files import ROLES
 from inklay.metrics.layout_quality import tidiness
 from inklay.metrics.layout_scores import Scorer, Scores
 from inklay.models.layout_file import SHIPPED, SHIPPED_FOLDER, model_path

@@ -18,12 +18,12 @@ if TYPE_CHECKING:
     from inklay.formats.plan_file import load_plan as load_plan
     from inklay.formats.plan_file import save_plan as save_plan
     from inklay.jobs import tidy_file as tidy_file
-    from inklay.pipeline import Reading as Reading
-    from inklay.pipeline import Tidied as Tidied
     from inklay.pipeline import read as read
     from inklay.pipeline import tidy as tidy
     from inklay.presenting.files import outline as outline
     from inklay.presenting.files import present as present
+    from inklay.results import Reading as Reading
+    from inklay.results import Tidied as Tidied
 
 _NAMES = {
     "core.errors": ("InklayError", "InputError", "MissingExtraError", "OutputError", "UsageError"),
@@ -31,7 +31,8 @@ _NAMES = {
     "core.plan": ("Element", "Plan"),
     "formats.plan_file": ("load_plan", "save_plan"),
     "jobs": ("tidy_file",),
-    "pipeline": ("Reading", "Tidied", "read", "tidy"),
+    "pipeline": ("read", "tidy"),
+    "results": ("Reading", "Tidied"),
     "presenting.files": ("outline", "present"),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

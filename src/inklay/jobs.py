@@ -6,10 +6,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from inklay.core.errors import BlankPageError, InputError, UsageError
+from inklay.core.errors import BlankPageError, UsageError
 from inklay.core.files import StrPath, numbered, read_bytes, write_atomically
 from inklay.core.options import ReadOptions
-from inklay.core.page import Document, Page
+from inklay.core.page import Document, Page, blank_note
 from inklay.core.plan import Plan
 from inklay.export.sheets import Sheet, encode_sheets, suffixes_for
 from inklay.formats.documents import open_document
@@ -96,7 +96,7 @@ class Outcome:
 
     def check_inked(self, document: Document) -> None:
         if not any(plan.elements for plan in self.plans):
-            raise InputError(f"{document.name}: the note is blank; give one with ink on it")
+            raise blank_note(document.name)
 
     def save_plans(self, path: Path | None) -> None:
         for index, plan in enumerate(self.plans if path else ()):

@@ -11,11 +11,11 @@ from functools import cache
 
 from inklay.core.files import StrPath
 from inklay.core.layout import Layout, LayoutSet
-from inklay.formats.layout_files import layout_of_plan
-from inklay.formats.layout_output import Inspection
-from inklay.formats.layout_output import save_layouts as save
-from inklay.formats.layout_repair import Filters, read_exactly
-from inklay.formats.layout_repair import load_layouts as load
+from inklay.formats.layouts.files import layout_of_plan
+from inklay.formats.layouts.output import Inspection
+from inklay.formats.layouts.output import save_layouts as save
+from inklay.formats.layouts.repair import Filters, read_exactly
+from inklay.formats.layouts.repair import load_layouts as load
 from inklay.generate.decoding import Sampling
 from inklay.generate.inspection import attention_maps, centre_maps, latent_parts, nearest_real
 from inklay.generate.model import LayoutModel, Wish

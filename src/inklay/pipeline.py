@@ -1,116 +1,28 @@
 """The library's front door: `read` and `tidy`, for one note at a time."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
-from PIL import Image, ImageOps
 
 from inklay.arrange.page import arrange
-from inklay.compose.explain import before_and_after, show_plan
 from inklay.core.errors import InputError, UsageError
 from inklay.core.files import StrPath
 from inklay.core.options import Arrangement, Detail, Guides, Method, ReadOptions, Segmenter
 from inklay.core.page import Page
 from inklay.core.plan import Plan
+from inklay.core.text import counted
 from inklay.drawing.elements import whole_page, with_all_objects, with_whole_objects
 from inklay.drawing.note import VectorNote
-from inklay.export.sheets import encode_sheets, pages_of, suffixes_for
 from inklay.formats.documents import Source, open_document
 from inklay.formats.drawings.page import DrawnPage
-from inklay.formats.output import check_suffix, split_name, write_files
-from inklay.formats.plan_file import load_plan, save_plan
-from inklay.formats.raster import encode_picture
+from inklay.formats.plan_file import load_plan
 from inklay.ink.note import Note
 from inklay.ink.words import with_text
 from inklay.order.reading import order_elements
+from inklay.results import Reading, Tidied
 from inklay.segment.elements import find_elements, with_page_facts
 from inklay.segment.strays import settle_strays
-
-NOTEBOOK_SIZE = (1100, 3000)
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A note and its plan: the elements, in order."""
-
-    note: Note
-    plan: Plan
-
-    def show(self) -> Image.Image:
-        """Return the note with its numbered elements and their path."""
-        return show_plan(self.note, self.plan)
-
-    def save_plan(self, path: StrPath) -> None:
-        save_plan(self.plan, path)
-
-    def _repr_png_(self) -> bytes:
-        return encode_picture(ImageOps.contain(self.show(), NOTEBOOK_SIZE), ".png")
-
-
-@dataclass(frozen=True)
-class Tidied(Reading):
-    """A note and its arranged plan."""
-
-    @cached_property
-    def pages(self) -> list[Page]:
-        """The tidied pages: one, unless the arrangement is `paged`."""
-        return pages_of(self.note, self.plan)
-
-    @property
-    def pictures(self) -> list[Image.Image]:
-        return [page.picture for page in self.pages]
-
-    @property
-    def picture(self) -> Image.Image:
-        return self.pictures[0]
-
-    @property
-    def suffixes(self) -> tuple[str, ...]:
-        """The formats that it can be written in; for a drawing file, its own comes first."""
-        return suffixes_for(self.note.page.file if isinstance(self.note, VectorNote) else None)
-
-    @property
-    def summary(self) -> str:
-        """One line on what was done, and on what was left out."""
-        plan = self.plan
-        if beneath := _annotated(self.note):
-            return f"annotates {beneath}, so it is left as it is"
-        path = plan.meta.get("path")
-        way = {"own": "the note's own layout", "rows": "rows", "columns": "columns"}
-        said = f"{len(plan.elements)} elements in {way.get(str(path), f'a {path} path')}"
-        if len(plan.elements) == 1:
-            said = "the note cannot be divided, so it comes out whole"
-        kinds = [mark.kind for mark in plan.marks]
-        redrawn = sum(guide.kind == "connector" for guide in plan.guides)
-        if isinstance(self.note, VectorNote):  # nothing is left out of a drawing
-            redrawn, kinds = kinds.count("arrow"), []
-        counts = {kind: kinds.count(kind) for kind in ("divider", "border")}
-        counts["arrow"] = max(kinds.count("arrow") - redrawn, 0)
-        if left_out := [_counted(count, kind) for kind, count in counts.items() if count]:
-            said += f"; left out {', '.join(left_out)}"
-        return f"{said}; redrew {_counted(redrawn, 'arrow')}" if redrawn else said
-
-    def comparison(self) -> Image.Image:
-        """Return the note and the tidied page side by side."""
-        return before_and_after(self.note.page.picture, self.picture)
-
-    def encoded(self, suffix: str) -> bytes:
-        """Return the file in one of the `suffixes`."""
-        data, *more = encode_sheets([(self.note, self.plan)], suffix)
-        if more:
-            raise UsageError(f"{self.note.page.name}: {suffix} holds only one page; use .pdf")
-        return data
-
-    def save(self, path: StrPath) -> None:
-        """Write the tidied page in the format that the suffix names."""
-        check_suffix(file := Path(path), self.suffixes)
-        write_files(encode_sheets([(self.note, self.plan)], split_name(file)[1]), file)
-
-    def _repr_png_(self) -> bytes:
-        return encode_picture(ImageOps.contain(self.picture, NOTEBOOK_SIZE), ".png")
 
 
 def read(
@@ -164,7 +76,7 @@ def open_note(source: Source | Note, page: int | None = None) -> Note:
     document = open_document(source)
     if (page is None and document.page_count > 1) or not 0 <= (page or 0) < document.page_count:
         raise UsageError(
-            f"{document.name}: has {_counted(document.page_count, 'page')}; choose one with "
+            f"{document.name}: has {counted(document.page_count, 'page')}; choose one with "
             "`page=`, counting from 0, or use `inklay.tidy_file` for them all"
         )
     return note_of(document.load(page or 0))
@@ -187,7 +99,7 @@ def plan_for(
     note: Note, options: ReadOptions, given: Plan | None, keep_marks: bool = False
 ) -> Plan:
     """Return an ordered plan that accounts for all the ink: the `given` one, or a new one."""
-    if isinstance(note, VectorNote) and note.drawing.annotates:
+    if isinstance(note, VectorNote) and note.annotates:
         return whole_page(note)
     if given is None:
         return order_elements(note, _found(note, options, keep_marks), options)
@@ -217,7 +129,7 @@ def tidy_note(
     if isinstance(note, VectorNote) and arrangement.guides == "auto":
         arrangement = replace(arrangement, guides="none")  # a drawing gains no objects unasked
     plan = plan_for(note, options, given, keep_marks)
-    return Tidied(note, plan if _annotated(note) else arrange(plan, arrangement))
+    return Tidied(note, plan if note.annotates else arrange(plan, arrangement))
 
 
 def _found(note: Note, options: ReadOptions, keep_marks: bool = False) -> Plan:
@@ -227,13 +139,5 @@ def _found(note: Note, options: ReadOptions, keep_marks: bool = False) -> Plan:
     return with_whole_objects(note, found, split_diagrams=options.detail == "fine")
 
 
-def _annotated(note: Note) -> str | None:
-    return note.drawing.annotates if isinstance(note, VectorNote) else None
-
-
 def _plan_from(plan: Plan | StrPath | None) -> Plan | None:
     return plan if plan is None or isinstance(plan, Plan) else load_plan(plan)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -51,6 +51,7 @@ CASES = {
         "100,000 objects",
     ),
     "many shapes": (svg("<path/>" * 100_001), "100,000 objects"),
+    "many in a group": (svg(f"<g>{'<path/>' * 100_001}</g>"), "100,000 objects"),
     "copies of copies": (svg(f'<path id="g0" d="M0 0 9 9"/>{COPIES}'), "counting copies"),
     "copy of itself": (svg('<g id="a">' + '<use href="#a"/>' * 30 + "</g>"), "copy of itself"),
     "entity": (svg("&e;", '<!DOCTYPE svg [<!ENTITY e SYSTEM "other.txt">]>'), "XML entity"),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from inklay import InputError, UsageError, layouts
-from inklay.formats.coco import decode_coco, encode_coco
+from inklay.formats.layouts.coco import decode_coco, encode_coco
 from inklay.layouts import Filters, Layout, LayoutSet
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from inklay import InputError, UsageError, layouts
 from inklay.core.boxes import sizes
 from inklay.core.layout import MAX_ELEMENTS
-from inklay.formats.coco import encode_coco
+from inklay.formats.layouts.coco import encode_coco
 from inklay.layouts import Layout, LayoutModel, Sampling, Wish
 from inklay.metrics.layout_quality import tidiness
 from inklay.metrics.layout_scores import Scorer

@@ -18,10 +18,10 @@ from inklay.training.layouts.batches import Corpus, Variety, make_batch  # noqa:
 from inklay.training.layouts.box_head import Page  # noqa: E402
 from inklay.training.layouts.checkpoint import start_from  # noqa: E402
 from inklay.training.layouts.data import prepare  # noqa: E402
-from inklay.training.layouts.muon import Muon  # noqa: E402
 from inklay.training.layouts.network import Network  # noqa: E402
 from inklay.training.layouts.objective import Objective, posteriors  # noqa: E402
 from inklay.training.layouts.trainer import Job, train  # noqa: E402
+from inklay.training.muon import Muon  # noqa: E402
 
 TINY = {"width": 16, "heads": 2, "blocks": 1, "encoder_blocks": 1, "steps": 16, "batch_size": 32}
 

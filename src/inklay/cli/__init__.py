@@ -29,6 +29,7 @@ def app() -> None:
 
 def main() -> None:
     gc.set_threshold(100_000)  # importing makes many objects and next to no garbage
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a kill also clears up its drafts
     try:
         status = app.main(prog_name="inklay", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

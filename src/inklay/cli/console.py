@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from inklay.core.errors import MissingExtraError
+from inklay.core.text import printable
 
 Item = TypeVar("Item")
 
 
 def say(message: object) -> None:
     """Print one line, with control characters from file names made harmless."""
-    print("".join(c if c.isprintable() else " " for c in str(message)), file=sys.stderr)
+    print(printable(str(message)), file=sys.stderr)
 
 
 def with_progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:

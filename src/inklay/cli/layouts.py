@@ -90,7 +90,7 @@ def complete(
     seed: int,
 ) -> None:
     """Add boxes to PARTIAL layouts, whose own boxes stay exactly as they are."""
-    from inklay.formats.layout_repair import read_exactly
+    from inklay.formats.layouts.repair import read_exactly
     from inklay.generate.decoding import Sampling
     from inklay.generate.model import TRIES, LayoutModel, Wish
 

@@ -12,12 +12,12 @@ from inklay.core.errors import UsageError
 
 if TYPE_CHECKING:
     from inklay.core.layout import LayoutSet
-    from inklay.formats.layout_output import Inspection
-    from inklay.formats.layout_repair import Filters
+    from inklay.formats.layouts.output import Inspection
+    from inklay.formats.layouts.repair import Filters
 
 
 def loaded(*paths: Path, filters: "Filters | None" = None) -> "LayoutSet":
-    from inklay.formats.layout_repair import describe_repairs, load_layouts
+    from inklay.formats.layouts.repair import describe_repairs, load_layouts
 
     layouts = load_layouts(*paths, filters=filters)
     if layouts.repairs:
@@ -50,7 +50,7 @@ def refuse_overwriting(output: Path | None, *inputs: Path | str | None) -> None:
 
 
 def prepare_output(output: Path | None, layouts: int, *inputs: Path | str | None) -> None:
-    from inklay.formats.layout_output import check_output
+    from inklay.formats.layouts.output import check_output
 
     refuse_overwriting(output, *inputs)
     if output:
@@ -64,7 +64,7 @@ def deliver(
     columns: int | None = None,
     given: Sequence[int] = (),
 ) -> None:
-    from inklay.formats.layout_output import as_json, save_layouts
+    from inklay.formats.layouts.output import as_json, save_layouts
 
     if output is None:
         sys.stdout.buffer.write(as_json(result))

@@ -87,7 +87,7 @@ def train(
     from dataclasses import replace
 
     from inklay.core.layout import MAX_ELEMENTS
-    from inklay.formats.layout_repair import Filters
+    from inklay.formats.layouts.repair import Filters
     from inklay.training.layouts import recipe as recipes
 
     recipe = recipes.preset(

@@ -10,6 +10,7 @@ from PIL import Image
 from inklay.core.arrays import Floats, Ints, Pixels
 from inklay.core.boxes import bounds, centres, grown, sizes
 from inklay.core.plan import Box, Plan
+from inklay.core.resampling import resampled
 from inklay.drawing.moves import Mover
 from inklay.drawing.note import VectorNote
 from inklay.ink.masks import dilated, square
@@ -79,8 +80,7 @@ class Cutter:
     def _ink(self, index: int, window: Ints, size: tuple[int, int]) -> Pixels:
         note, paper = self.note, self.note.ink.paper
         crop = np.asarray(note.page.picture.crop(tuple(window.tolist())))
-        method = cv2.INTER_AREA if size[0] < 0.7 * crop.shape[1] else cv2.INTER_CUBIC
-        pixels = cv2.resize(crop, size, interpolation=method)
+        pixels = resampled(crop, size)
 
         def sampled(image: Pixels, area: Floats) -> Pixels:
             """Return the box `area` of a smaller image at the cutout's size."""
@@ -103,7 +103,7 @@ class Cutter:
             crossing = cv2.morphologyEx(own, cv2.MORPH_CLOSE, square(PINHOLE - 2)) > 0
             foreign |= note.ink.printed[top:bottom, left:right] & ~crossing
         kept = (own | ((near > 0) & ~foreign)) * np.uint8(255)
-        return np.dstack([pixels, sampled(kept, area - (left, top, left, top))])
+        return cv2.merge([pixels, sampled(kept, area - (left, top, left, top))])
 
     def _straightened(self, pixels: Pixels, window: Ints, target: Floats) -> Cutout:
         """Undo the sheet's tilt, and centre the result in `target`, which it must fit."""

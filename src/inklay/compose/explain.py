@@ -6,15 +6,16 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from inklay.compose.guides import Colour, arrow_lines, draw_lines, draw_number
+from inklay.compose.guides import arrow_lines, draw_lines, draw_number
 from inklay.core.arrays import Pixels
 from inklay.core.boxes import centres
+from inklay.core.colours import WHITE, Colour
 from inklay.core.outlines import owner_map
 from inklay.core.plan import Guide, Plan, as_points
 from inklay.ink.note import Note
 
 DOUBTFUL = 0.5
-PATH, DOUBT, CREDIT, WHITE = (30, 60, 140), (235, 130, 20), (130, 130, 130), (255, 255, 255)
+PATH, DOUBT, CREDIT = (30, 60, 140), (235, 130, 20), (130, 130, 130)
 WORDS, GRAPHICS = (40, 110, 255), (255, 70, 40)
 BACKDROP = (232, 234, 238)
 COMPARED_HEIGHT = 900

@@ -5,18 +5,20 @@ from functools import cache
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageFont
 
 from inklay.core.arrays import Floats
-from inklay.core.plan import Guide
+from inklay.core.boxes import bounds, grown, sizes
+from inklay.core.colours import Colour, is_dark
+from inklay.core.plan import Guide, as_points
 
-Colour = tuple[int, int, int]
 OVERSAMPLING = 3
 
 
 def guide_colour(kind: str, paper: Colour) -> Colour:
     """Guides are a quiet blue-grey; the author's arrows are nearer to ink."""
-    if sum(paper) < 3 * 110:
+    if is_dark(paper):
         return (205, 205, 210) if kind == "connector" else (125, 145, 175)
     return (80, 80, 88) if kind == "connector" else (122, 140, 168)
 
@@ -47,6 +49,17 @@ def draw_guides(picture: Image.Image, guides: Iterable[Guide], paper: Colour) ->
             draw_number(picture, np.array(guide.points[0]), guide.size, guide.label, colour, paper)
         else:
             draw_lines(picture, arrow_lines(guide), guide.size, colour)
+
+
+def guide_picture(guide: Guide, paper: Colour) -> tuple[Image.Image, Floats]:
+    """Return one guide on transparency, and its box."""
+    points = np.array(guide.points)
+    reach = guide.size * (1 if guide.kind == "number" else 4) + 2
+    box = grown(bounds(np.tile(points, 2)), reach).round()
+    clear = (*guide_colour(guide.kind, paper), 0)
+    picture = Image.new("RGBA", sizes(box).astype(int).tolist(), clear)
+    draw_guides(picture, [replace(guide, points=as_points(points - box[:2]))], paper)
+    return picture, box
 
 
 def draw_lines(picture: Image.Image, lines: list[Floats], width: float, colour: Colour) -> None:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from inklay.compose.sprites import relative_to
 from inklay.core.arrays import Floats
+from inklay.core.boxes import relative_to
 from inklay.core.plan import Plan
+from inklay.core.quads import quad_boxes
 from inklay.ink.note import Note
 from inklay.ink.ownership import claimed_ink
-from inklay.ink.words import line_boxes, lines_by_owner
+from inklay.ink.words import lines_by_owner
 
 
 def text_lines(note: Note, plan: Plan) -> Iterator[list[tuple[str, Floats]]]:
@@ -20,7 +21,7 @@ def text_lines(note: Note, plan: Plan) -> Iterator[list[tuple[str, Floats]]]:
         if texts and len(lines) > len(texts):
             lines = lines[[bool(words) for words in note.words(lines)]]
         if len(lines) == len(texts) and plan.sheet is None:
-            found = line_boxes(note.lines[lines]) / np.tile(note.to_working, 2)
+            found = quad_boxes(note.lines[lines]) / np.tile(note.to_working, 2)
             boxes = relative_to(element.box, found).clip(0, 1)
         else:  # the text was rewritten or the ink turned, so it is spread over the element
             edges = np.linspace(0, 1, len(texts) + 1)

@@ -7,8 +7,7 @@ from PIL import Image
 
 from inklay.compose.cutouts import Cutter
 from inklay.core.arrays import Floats
-from inklay.core.boxes import sizes
-from inklay.core.plan import Box
+from inklay.core.boxes import relative_to
 
 
 @dataclass(frozen=True)
@@ -24,15 +23,3 @@ class Sprite:
         box = np.array(plan.elements[index].box) * scale
         cutout = cutter.cut(index, box)
         return Sprite(cutout.picture, relative_to(box, np.array(cutout.box)))
-
-
-def relative_to(frame: Box | Floats, boxes: Floats) -> Floats:
-    """Return `boxes` with `frame` as the unit square."""
-    frame = np.asarray(frame)
-    return np.asarray((boxes - np.tile(frame[:2], 2)) / np.tile(sizes(frame), 2))
-
-
-def placed_on(frame: Box | Floats, unit_boxes: Floats) -> Floats:
-    """Undo `relative_to`."""
-    frame = np.asarray(frame)
-    return np.asarray(unit_boxes * np.tile(sizes(frame), 2) + np.tile(frame[:2], 2))

@@ -1,5 +1,7 @@
 """Arithmetic on `(N, 4)` arrays of `xyxy` boxes, origin top left."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints
@@ -23,6 +25,14 @@ def bounds(boxes: Floats) -> Floats:
     return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
 
+def boxes_by(boxes: Floats, group: Ints) -> Floats:
+    """Return the box around each group's boxes, in the groups' order."""
+    order = np.argsort(group, kind="stable")
+    starts = np.unique(group[order], return_index=True)[1]
+    low = np.minimum.reduceat(boxes[order, :2], starts)
+    return np.hstack([low, np.maximum.reduceat(boxes[order, 2:], starts)])
+
+
 def grown(boxes: Floats, margin: float) -> Floats:
     return np.asarray(boxes + margin * np.array([-1, -1, 1, 1]))
 
@@ -32,10 +42,21 @@ def cores(boxes: Floats, share: float) -> Floats:
     return np.asarray(boxes + share * np.tile(sizes(boxes), 2) * (1, 1, -1, -1))
 
 
+def relative_to(frame: Sequence[float] | Floats, boxes: Floats) -> Floats:
+    """Return `boxes` with `frame` as the unit square."""
+    frame = np.asarray(frame)
+    return np.asarray((boxes - np.tile(frame[:2], 2)) / np.tile(sizes(frame), 2))
+
+
+def placed_on(frame: Sequence[float] | Floats, unit_boxes: Floats) -> Floats:
+    """Undo `relative_to`."""
+    frame = np.asarray(frame)
+    return np.asarray(unit_boxes * np.tile(sizes(frame), 2) + np.tile(frame[:2], 2))
+
+
 def on_unit_page(boxes: Floats) -> Floats:
     """Stretch the boxes so that together they just fill the unit square."""
-    whole = bounds(boxes)
-    return np.asarray((boxes - np.tile(whole[:2], 2)) / np.tile(sizes(whole), 2))
+    return relative_to(bounds(boxes), boxes)
 
 
 def fitted_into(boxes: Floats, frame: Floats, room: Floats, largest: float = np.inf) -> Floats:

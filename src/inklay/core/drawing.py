@@ -13,8 +13,8 @@ import numpy as np
 
 from inklay.core.arrays import Floats
 from inklay.core.boxes import bounds
+from inklay.core.colours import Colour
 
-Colour = tuple[int, int, int]
 # A `pen` stroke may be handwriting. A `line` has two free ends, and a `shape` has none.
 Kind = Literal["pen", "line", "shape", "text", "picture"]
 
@@ -158,12 +158,6 @@ class DrawingFile(ABC):
     def attachments(self) -> list[str]:
         """Endings that, added to the file's name, name other files that belong to it."""
         return []
-
-
-def corners_of(box: Sequence[float] | Floats) -> Floats:
-    """Return a box's corners, clockwise from the top left."""
-    left, top, right, bottom = box
-    return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float)
 
 
 def unique_ids(wanted: Iterable[str]) -> list[str]:

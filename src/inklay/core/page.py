@@ -63,3 +63,7 @@ def too_large(name: str) -> InputError:
     return InputError(
         f"{name}: too large, over the limit of {MAX_PIXELS // 10**6} megapixels; scale it down"
     )
+
+
+def blank_note(name: str) -> InputError:
+    return InputError(f"{name}: the note is blank; give one with ink on it")

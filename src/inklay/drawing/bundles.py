@@ -1,6 +1,5 @@
 """Which objects must stay together: by the file's word, and because they touch."""
 
-from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -8,6 +7,7 @@ import numpy as np
 
 from inklay.core.arrays import Ints, Mask
 from inklay.core.boxes import bounds, gaps, sizes
+from inklay.core.groups import joined
 from inklay.drawing.note import VectorNote
 from inklay.ink.masks import Components, dilated
 
@@ -22,22 +22,6 @@ DIVIDER_SLANT = 0.05
 TOUCH = 1  # working pixels around each object
 
 _dividers: WeakKeyDictionary[VectorNote, Mask] = WeakKeyDictionary()
-
-
-def joined(count: int, pairs: Iterable[tuple[int, int]]) -> Ints:
-    """Return, for each of `count` things, the lowest one that the pairs connect it with."""
-    parent = list(range(count))
-
-    def root(at: int) -> int:
-        while parent[at] != at:
-            parent[at] = parent[parent[at]]
-            at = parent[at]
-        return at
-
-    for pair in pairs:
-        low, high = sorted(map(root, pair))
-        parent[high] = low
-    return np.array([root(at) for at in range(count)], int)
 
 
 def bound_bundles(note: VectorNote) -> Ints:

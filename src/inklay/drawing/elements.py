@@ -4,10 +4,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from inklay.core.arrays import Floats, Ints, Mask
-from inklay.core.boxes import bounds, grown, row_order, sizes
+from inklay.core.boxes import bounds, boxes_by, grown, row_order, sizes
 from inklay.core.plan import Connector, Element, Mark, Plan, as_box
 from inklay.drawing.bundles import dividers
-from inklay.drawing.holders import boxes_by, holders
+from inklay.drawing.holders import holders
 from inklay.drawing.note import VectorNote
 from inklay.drawing.regroup import regrouped
 from inklay.ink.ownership import ink_boxes, shapes_of

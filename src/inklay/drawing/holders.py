@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inklay.core.arrays import Floats, Ints, Mask
-from inklay.core.boxes import centres, distances, gaps
+from inklay.core.arrays import Ints, Mask
+from inklay.core.boxes import boxes_by, centres, distances, gaps
 from inklay.core.outlines import owner_map
 from inklay.core.plan import Plan, Shape
 from inklay.drawing.bundles import bound_bundles, dividers
@@ -70,14 +70,6 @@ def to_nearest(note: VectorNote, holder: Ints, bundle: Ints, movers: Mask, count
     nearest = np.concatenate([distances(c[:, None], homes).argmin(axis=1) for c in chunks])
     holder[movers] = held[nearest][place]
     return holder
-
-
-def boxes_by(boxes: Floats, group: Ints) -> Floats:
-    """Return the box around each group's boxes, in the groups' order."""
-    order = np.argsort(group, kind="stable")
-    starts = np.unique(group[order], return_index=True)[1]
-    low = np.minimum.reduceat(boxes[order, :2], starts)
-    return np.hstack([low, np.maximum.reduceat(boxes[order, 2:], starts)])
 
 
 def _arrow_bundles(note: VectorNote, bundle: Ints) -> list[int]:

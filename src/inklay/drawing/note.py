@@ -10,12 +10,13 @@ from inklay.core.arrays import Floats, Ints, Mask, Pixels
 from inklay.core.boxes import gaps
 from inklay.core.outlines import SUBPIXEL_BITS, owner_map
 from inklay.core.plan import Plan
+from inklay.core.quads import quad_sides
 from inklay.formats.drawings.page import DrawnPage
 from inklay.ink.atoms import Atoms
 from inklay.ink.masks import dilated, majority, paint, spread, strongest_channel
 from inklay.ink.note import Note
 from inklay.ink.paper import Paper
-from inklay.ink.separate import PALEST_ON_EVEN_PAPER, Ink
+from inklay.ink.separate import PALEST_ON_EVEN_PAPER, Ink, distance_from
 from inklay.models.ocr import MAX_LINES, find_lines
 
 FEWEST_WRITTEN_STROKES = 6  # fewer make no word, so the text detector is not run
@@ -33,6 +34,7 @@ class VectorNote(Note):
     def __init__(self, page: DrawnPage) -> None:
         super().__init__(page)
         self.drawing, self.content = page.drawing, page.drawing.content
+        self.annotates = page.drawing.annotates
         self.items = list(self.content.items)
         self.boxes: Floats = page.to_pixels.of(self.content.boxes)  # the items', in page pixels
         self.on_page: Mask = np.asarray(
@@ -42,7 +44,7 @@ class VectorNote(Note):
             :MAX_LINES
         ]
         corners = self.at_working_size(np.array([line.corners for line in typed]).reshape(-1, 4, 2))
-        legible = np.linalg.norm(corners[:, [1, 3]] - corners[:, :1], axis=2).min(axis=1) > 1
+        legible = quad_sides(corners).min(axis=1) > 1
         self._typed_corners = corners[legible].astype(np.float32)
         self.typed = [line.text for line, kept in zip(typed, legible, strict=True) if kept]
         self._words = dict(enumerate(self.typed))
@@ -98,7 +100,7 @@ class VectorNote(Note):
     @cached_property
     def ink(self) -> Ink:
         paper = self.drawing.paper
-        strength = strongest_channel(cv2.absdiff(self.pixels, np.full_like(self.pixels, paper)))
+        strength = strongest_channel(distance_from(paper, self.pixels))
         strength[strength <= PALEST_ON_EVEN_PAPER] = 0
         if not strength.any():  # white on a transparent page, or too small to see
             strength[dilated(self.footprints(self.on_page) > 0, 2)] = 255

@@ -10,16 +10,18 @@ from inklay.core.boxes import (
     any_overlap,
     areas,
     bounds,
+    boxes_by,
     centres,
     distances,
     grown,
     intersections,
     sizes,
 )
+from inklay.core.groups import joined
 from inklay.core.outlines import owner_map
 from inklay.core.plan import MAX_ELEMENTS, Plan, Role
-from inklay.drawing.bundles import dividers, drawn_bundles, joined
-from inklay.drawing.holders import NOBODY, boxes_by, samples, to_nearest, voted
+from inklay.drawing.bundles import dividers, drawn_bundles
+from inklay.drawing.holders import NOBODY, samples, to_nearest, voted
 from inklay.drawing.note import VectorNote
 from inklay.ink.masks import majority
 

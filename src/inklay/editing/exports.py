@@ -6,18 +6,20 @@ from typing import Literal
 
 from msgspec import Struct
 
+from inklay.core.archives import encode_zip
 from inklay.core.errors import BlankPageError
 from inklay.core.files import numbered
 from inklay.core.options import Motion, ShowOptions
+from inklay.core.page import blank_note
 from inklay.core.plan import Plan
 from inklay.editing.workbench import Workbench
 from inklay.export.sheets import Sheet, encode_sheets
 from inklay.formats.output import check_suffix, split_name
 from inklay.formats.plan_file import encode_plan
-from inklay.formats.slides import encode_zip
-from inklay.pipeline import Reading, tidy_note
+from inklay.pipeline import tidy_note
 from inklay.presenting.markdown import outline_of
 from inklay.presenting.shows import deck_of, encode_show
+from inklay.results import Reading
 
 
 class Export(Struct, frozen=True):
@@ -77,7 +79,7 @@ def _readings(name: str, sheets: Iterable[Sheet]) -> Iterator[Reading]:
             inked = True
             yield Reading(note, plan)
     if not inked:
-        raise BlankPageError(f"{name}: the note is blank; give one with ink on it")
+        raise blank_note(name)
 
 
 def _numbered(name: str, contents: list[bytes]) -> dict[str, bytes]:

@@ -74,7 +74,7 @@ class Workbench:
     def apply(self, plan: Plan, edit: edits.Edit) -> Plan:
         """Return the arranged plan after an edit, or raise a UsageError that says why not."""
         plan = self.checked(plan)
-        if isinstance(self.note, VectorNote) and (beneath := self.note.drawing.annotates):
+        if beneath := self.note.annotates:
             raise UsageError(f"This page annotates {beneath}, so it stays as it is.")
         named = [getattr(edit, name, None) or 0 for name in ("element", "after")]
         if max(*named, *getattr(edit, "elements", ())) >= len(plan.elements):

@@ -12,6 +12,7 @@ from msgspec import Meta, Raw, Struct
 
 from inklay.core.errors import BlankPageError, InklayError, InputError, UsageError
 from inklay.core.plan import Plan, Point
+from inklay.core.text import printable
 from inklay.editing.edits import Edit
 from inklay.editing.exports import Export, exported
 from inklay.editing.layout import alternatives
@@ -212,7 +213,7 @@ def export(shelf: Notes, key: str, body: Body) -> Response:
 def plain_name(name: str) -> str:
     """Return a file's name without folders or control characters. It is only ever shown."""
     base = PurePosixPath(name.replace("\\", "/")).name
-    return "".join(c if c.isprintable() else " " for c in base)[-LONGEST_NAME:].strip() or "note"
+    return printable(base)[-LONGEST_NAME:].strip() or "note"
 
 
 def _plan(raw: Raw) -> Plan:

@@ -15,7 +15,7 @@ from inklay.evaluation.tables import Scores, Table, estimate, gathered
 from inklay.metrics.order import edit_similarity
 from inklay.metrics.pages import page_faults, page_scale
 from inklay.models.ocr import find_lines, line_picture, read_lines
-from inklay.pipeline import Tidied
+from inklay.results import Tidied
 
 SIZES = ("same", "phone", *FIXED_SIZES)
 PATHS = (*NAMED_PATHS, "1,4,7,8,5,2,3,6,9")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inklay.core.arrays import Floats
+from inklay.core.text import markdown_table
 
 RESAMPLES = 2000
 # One note's scores, by row and column.
@@ -23,10 +24,7 @@ class Table:
         rows, columns = (list(dict.fromkeys(key[axis] for key in self.cells)) for axis in (0, 1))
         lines = [["", *columns]]
         lines += [[row, *(self.cells.get((row, c), "") for c in columns)] for row in rows]
-        widths = [max(len(line[at]) for line in lines) for at in range(len(columns) + 1)]
-        lines.insert(1, ["-" * width for width in widths])
-        padded = (" | ".join(map(str.ljust, line, widths)) for line in lines)
-        return f"## {self.title}\n\n" + "".join(f"| {line} |\n" for line in padded)
+        return f"## {self.title}\n\n{markdown_table(lines)}\n"
 
 
 def gathered(notes: Iterable[Scores]) -> dict[tuple[str, str], Floats]:

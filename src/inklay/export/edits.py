@@ -7,7 +7,8 @@ from inklay.compose.guides import arrow_lines, guide_colour
 from inklay.compose.page import page_count
 from inklay.core.arrays import Floats
 from inklay.core.boxes import bounds, sizes
-from inklay.core.drawing import STILL, Colour, Drawing, Edit, Move, Sign
+from inklay.core.colours import Colour
+from inklay.core.drawing import STILL, Drawing, Edit, Move, Sign
 from inklay.core.options import A4_DPI
 from inklay.core.plan import Guide, Plan
 from inklay.drawing.moves import Mover
@@ -21,7 +22,7 @@ PARKING_GAP = 0.1  # of the canvas's width
 def tidied_drawing(note: VectorNote, plan: Plan) -> Drawing:
     """Return the drawing as an arranged plan has it. Several pages come one below the other."""
     assert plan.canvas
-    if note.drawing.annotates:
+    if note.annotates:
         return note.drawing
     canvas = np.array([0, 0, plan.canvas[0], plan.canvas[1] * page_count(plan)], float)
     down = np.array([0, plan.canvas[1]] * 2)

@@ -1,39 +1,34 @@
 """Writing tidied pages in the format that a suffix names."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import numpy as np
 from PIL import Image
 
-from inklay.compose.cutouts import Cutter
 from inklay.compose.lines import text_lines
 from inklay.compose.page import page_count, render
-from inklay.compose.sprites import placed_on
-from inklay.core.boxes import bounds, grown, sizes
-from inklay.core.drawing import Colour, Drawing, DrawingFile, Edit, Move
+from inklay.core.boxes import placed_on, sizes
+from inklay.core.drawing import Drawing, DrawingFile
 from inklay.core.errors import UsageError
 from inklay.core.options import A4_DPI
 from inklay.core.page import Page
-from inklay.core.plan import Box, Guide, Plan, as_box
+from inklay.core.plan import Box, Plan, as_box
 from inklay.drawing.note import VectorNote
-from inklay.export.edits import sign_of, tidied_drawing
+from inklay.export.collages import as_slide, as_svg, collages_of, encode_board
+from inklay.export.edits import tidied_drawing
 from inklay.formats.drawings import markup
-from inklay.formats.drawings.excalidraw_files import SCENE_SUFFIXES, SceneFile
-from inklay.formats.drawings.excalidraw_new import picture_scene
+from inklay.formats.drawings.excalidraw_files import SCENE_SUFFIXES
 from inklay.formats.drawings.limits import reading
 from inklay.formats.drawings.paint import paint
 from inklay.formats.output import PICTURE_SUFFIXES, encode_pages
 from inklay.formats.pdf import SearchablePage, encode_pdf
-from inklay.formats.raster import encode_picture
-from inklay.formats.slides import Slide, SlidePicture, encode_slides
+from inklay.formats.slides import encode_slides
 from inklay.ink.note import Note
 from inklay.ink.words import with_text
 
 ANY_NOTE_SUFFIXES = (*PICTURE_SUFFIXES, ".svg", ".pptx", *SCENE_SUFFIXES)
-PAGE_GAP = 60  # between pages on one board, in pixels
 
 # A note and its arranged plan, or None to leave the page as it is.
 Sheet = tuple[Note, Plan | None]
@@ -67,8 +62,12 @@ def encode_sheets(sheets: Iterable[Sheet], suffix: str) -> list[bytes]:
         return encode_pages((page for sheet in sheets for page in pages_of(*sheet)), suffix)
     if suffix == ".svg":
         return [svg.encode() for sheet in sheets for svg in _svgs(*sheet)]
-    collages = (collage for sheet in sheets for collage in _collages(*sheet))
-    return [encode_slides(map(_slide, collages)) if suffix == ".pptx" else _board(collages, suffix)]
+    collages = (collage for sheet in sheets for collage in collages_of(*sheet))
+    return [
+        encode_slides(map(as_slide, collages))
+        if suffix == ".pptx"
+        else encode_board(collages, suffix)
+    ]
 
 
 def pages_of(note: Note, plan: Plan | None) -> list[Page]:
@@ -112,77 +111,11 @@ def _painted(note: VectorNote, plan: Plan) -> list[Image.Image]:
         return [paint(svg, window, plan.canvas, drawing.paper) for window in windows]
 
 
-@dataclass(frozen=True)
-class _Collage:
-    """A page of separate pictures, in reading order."""
-
-    size_wh: tuple[int, int]
-    paper: Colour
-    pictures: list[SlidePicture]
-    guides: Sequence[Guide] = ()
-
-
-def _collages(note: Note, plan: Plan | None) -> Iterator[_Collage]:
-    if plan is None:
-        whole = SlidePicture(note.page.picture, as_box((0, 0, *note.size_wh)), "")
-        yield _Collage(note.size_wh, (255, 255, 255), [whole])
-        return
-    plan, cutter = with_text(note, plan), Cutter(note, plan)
-    assert plan.canvas
-    for page in range(page_count(plan)):
-        pictures = []
-        for index, element in enumerate(plan.elements):
-            if (element.page or 0) == page:
-                cutout = cutter.cut(index, element.target)
-                pictures.append(SlidePicture(cutout.picture, cutout.box, element.text or ""))
-        guides = [guide for guide in plan.guides if guide.page == page and guide.points]
-        yield _Collage(plan.canvas, note.ink.paper.colour, pictures, guides)
-
-
 def _svgs(note: Note, plan: Plan | None) -> Iterator[str]:
     if isinstance(note, VectorNote):
         drawing = _drawing(note, plan)
         size = sizes(drawing.area) * 96 / drawing.units_per_inch
         with reading(note.page.name):
             yield markup.document(drawing.whole_markup(), drawing.area, size, drawing.paper)
-        return
-    for collage in _collages(note, plan):
-        parts = [markup.signs_markup(sign_of(guide, collage.paper) for guide in collage.guides)]
-        for number, item in enumerate(collage.pictures, 1):
-            title = markup.tag("title", markup.escaped(item.alt)) if item.alt else ""
-            picture = markup.picture(
-                item.box, markup.data_url(encode_picture(item.picture, ".png"))
-            )
-            parts.append(markup.tag("g", title + picture, id=f"element-{number}"))
-        window = np.array([0, 0, *collage.size_wh])
-        yield markup.document("".join(parts), window, collage.size_wh, collage.paper)
-
-
-def _slide(collage: _Collage) -> Slide:
-    pictures = collage.pictures + [_guide_picture(guide, collage.paper) for guide in collage.guides]
-    words = [item.alt for item in collage.pictures if item.alt]
-    title = words[0].split("\n")[0] if words else ""
-    return Slide(collage.size_wh, collage.paper, pictures, title, "\n\n".join(words))
-
-
-def _guide_picture(guide: Guide, paper: Colour) -> SlidePicture:
-    points = np.array(guide.points)
-    box = grown(bounds(np.hstack([points, points])), (1 if guide.label else 4) * guide.size + 2)
-    svg = markup.signs_markup([sign_of(guide, paper)])
-    picture = paint(svg, box, sizes(box).round().astype(int), None)
-    return SlidePicture(picture, as_box(box), guide.label or "Arrow")
-
-
-def _board(collages: Iterable[_Collage], suffix: str) -> bytes:
-    pictures, signs, top, papers = [], [], 0, []
-    for collage in collages:
-        down = Move(1, 0, top)
-        pictures += [
-            (encode_picture(item.picture, ".png"), down.of(np.array(item.box)), item.alt)
-            for item in collage.pictures
-        ]
-        signs += [sign_of(guide, collage.paper, down) for guide in collage.guides]
-        top += collage.size_wh[1] + PAGE_GAP
-        papers.append(collage.paper)
-    file = SceneFile(picture_scene(pictures, papers[0]))
-    return file.encode([file.pages[0].edited(Edit({}, signs=signs))], suffix)
+    else:
+        yield from map(as_svg, collages_of(note, plan))

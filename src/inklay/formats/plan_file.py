@@ -7,13 +7,16 @@ import msgspec
 
 from inklay.core.errors import InputError
 from inklay.core.files import StrPath, read_bytes, write_atomically
-from inklay.core.plan import PLAN_FORMAT, PLAN_VERSION, Plan
+from inklay.core.plan import MAX_ELEMENTS, PLAN_FORMAT, PLAN_VERSION, Plan
+from inklay.formats.json_count import element_count
 
 MAX_PLAN_BYTES = 64 << 20
 
 
 def decode_plan(data: bytes, name: str) -> Plan:
     """Return the plan in `data`; `name` is for messages."""
+    if element_count(data) > MAX_ELEMENTS:
+        raise InputError(f"{name}: over the limit of {MAX_ELEMENTS} elements; merge some")
     try:
         fields = json.loads(data)
         if not isinstance(fields, dict) or fields.get("format") != PLAN_FORMAT:

@@ -36,6 +36,8 @@ def open_raster(data: bytes, name: str) -> Document:
     with _decoding(name):
         image = Image.open(io.BytesIO(data), formats=decoders)
         frames = _tiff_pages(image) if image.format == "TIFF" else [image.tell()]
+    if len(frames) == 1 and image.format != "TIFF":
+        check_size(name, *image.size)  # before any network is opened
 
     def load(index: int) -> Page:
         with _decoding(name):

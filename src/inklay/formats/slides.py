@@ -1,7 +1,6 @@
 """PowerPoint: slides of movable pictures, with alt text and speaker notes."""
 
 import io
-import re
 import zipfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,14 +9,15 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from inklay.core.archives import encode_zip
 from inklay.core.boxes import fitted_into
 from inklay.core.plan import Box
+from inklay.core.text import xml_text
 from inklay.formats.raster import encode_picture
 
 LONG_SIDE_EMU = 12_192_000  # PowerPoint's own wide slide
 SHORTEST_SIDE_EMU = 914_400  # it opens no smaller one
 TITLE_ONLY_LAYOUT = 5
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -47,23 +47,16 @@ def encode_slides(slides: Iterable[Slide]) -> bytes:
             deck.slide_width, deck.slide_height = map(int, sides.clip(min=SHORTEST_SIDE_EMU))
             deck.element.sldSz.attrib.pop("type", None)  # the template says 4:3
             about = deck.core_properties
-            about.title, about.comments, about.last_modified_by = _text(slide.title)[:255], "", ""
+            about.title, about.comments, about.last_modified_by = (
+                xml_text(slide.title)[:255],
+                "",
+                "",
+            )
         _add(deck, slide)
     buffer = io.BytesIO()
     deck.save(buffer)
     with zipfile.ZipFile(buffer) as saved:
         return encode_zip((name, saved.read(name)) for name in saved.namelist())
-
-
-def encode_zip(files: Iterable[tuple[str, bytes]]) -> bytes:
-    """Return a ZIP file without the time of day, so that the same content gives the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in files:
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o644 << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED, compresslevel=1)
-    return buffer.getvalue()
 
 
 def _add(deck: Any, slide: Slide) -> None:
@@ -74,7 +67,7 @@ def _add(deck: Any, slide: Slide) -> None:
     made.background.fill.solid()
     made.background.fill.fore_color.rgb = paper
     title, room = made.shapes.title, np.array([0, 0, deck.slide_width, deck.slide_height])
-    title.text = _text(slide.title)
+    title.text = xml_text(slide.title)
     title.left, title.top, title.width, title.height = 0, 0, int(room[2]), int(room[3] // 8)
     title.element.nvSpPr.cNvPr.set("hidden", "1")
     for run in (run for paragraph in title.text_frame.paragraphs for run in paragraph.runs):
@@ -84,10 +77,6 @@ def _add(deck: Any, slide: Slide) -> None:
     for item, (left, top, right, bottom) in zip(slide.pictures, placed, strict=True):
         png = io.BytesIO(encode_picture(item.picture, ".png"))
         shape = made.shapes.add_picture(png, left, top, max(right - left, 1), max(bottom - top, 1))
-        shape.element.nvPicPr.cNvPr.set("descr", _text(item.alt))
+        shape.element.nvPicPr.cNvPr.set("descr", xml_text(item.alt))
     if slide.notes:
-        made.notes_slide.notes_text_frame.text = _text(slide.notes)
-
-
-def _text(text: str) -> str:
-    return _NOT_IN_XML.sub(" ", text)
+        made.notes_slide.notes_text_frame.text = xml_text(slide.notes)

@@ -8,8 +8,8 @@ import numpy as np
 from inklay.core.arrays import Floats
 from inklay.core.boxes import centres
 from inklay.core.layout import Layout, LayoutSet
-from inklay.formats.layout_output import Inspection
-from inklay.formats.layout_sheet import Panel, Sheet
+from inklay.formats.layouts.output import Inspection
+from inklay.formats.layouts.sheet import Panel, Sheet
 from inklay.generate.model import LayoutModel
 from inklay.metrics.layout_match import LayoutIndex
 

@@ -13,8 +13,8 @@ from inklay.core.boxes import areas, sizes
 from inklay.core.errors import InputError, UsageError
 from inklay.core.files import StrPath, write_atomically
 from inklay.core.layout import Layout, LayoutSet
-from inklay.formats.coco import encode_coco
 from inklay.formats.documents import open_document
+from inklay.formats.layouts.coco import encode_coco
 from inklay.formats.raster import encode_picture
 
 ANNOTATIONS = "annotations.json"

@@ -28,6 +28,7 @@ class Link:
     chance: float  # that it is an arrow, and no divider or frame
     head: float  # from 0, where both ends look alike, to 1 for a plain head at `end`
     pixels: tuple[Ints, Ints]  # rows and columns
+    ends: Floats  # (2, 2): x and y at `start` and at `end`
 
     @property
     def is_arrow(self) -> bool:
@@ -86,13 +87,16 @@ def _link(body: Mask, ink: Mask, corner: Ints, owners: Ints) -> Link | None:
     start, end = (tail, tip) if forward > 0 else (tip, tail)
     columns, rows = (points + corner).T
     head = float(np.tanh(abs(forward) / 2))
-    return Link(start.owner - 1, end.owner - 1, float(sigmoid(odds)), head, (rows, columns))
+    ends = np.array([start.point, end.point])
+    return Link(start.owner - 1, end.owner - 1, float(sigmoid(odds)), head, (rows, columns), ends)
 
 
 def _distances(owners: Ints, owner: int, points: Floats) -> Floats:
     """Return how far each point is from an owner's ink."""
-    ink = 3 * np.argwhere(owners[::3, ::3] == owner)[:, ::-1]
-    return np.asarray(np.linalg.norm(ink[:, None] - points, axis=2).min(axis=0, initial=999))
+    held = owners[::3, ::3] == owner
+    rows, columns = np.divmod(np.flatnonzero(held), held.shape[1])
+    apart = np.hypot(3 * columns - points[:, :1], 3 * rows - points[:, 1:])
+    return np.asarray(apart.min(axis=1, initial=999))
 
 
 def _distance_along(body: Mask, points: Ints) -> Floats:

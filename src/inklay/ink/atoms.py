@@ -1,12 +1,16 @@
 """Atoms: the pieces of ink that are grouped into elements. Nothing is cut finer than an atom."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask
-from inklay.ink.masks import Components, dilated, label_boxes, majority, paint, spread, square
+from inklay.core.quads import quad_sides
+from inklay.ink.frontiers import Frontiers
+from inklay.ink.masks import Components, dilated, majority, paint, spread, square
+from inklay.ink.runs import RowRuns, label_boxes
 from inklay.ink.separate import Ink
 
 # In working pixels.
@@ -17,6 +21,7 @@ SMALLEST_ATOM = 14
 SPECK_REACH = 12
 MAX_ATOMS = 1500
 STROKE_CONTRAST = 32
+TOUCHING = 3
 WORD_GAP = 0.8  # in line heights; the detector sometimes runs a line on into the next column
 
 
@@ -34,12 +39,25 @@ class Atoms:
     @staticmethod
     def of(labels: Ints, line: Ints, strokes: Mask) -> "Atoms":
         """Return the atoms of a label image in which every label from 1 up has pixels."""
-        ys, xs = np.nonzero(labels)
-        boxes = label_boxes(labels[ys, xs] - 1, xs, ys, len(line))
-        return Atoms(labels, *spread(labels), boxes, line, strokes)
+        return Atoms(labels, *spread(labels), label_boxes(labels, len(line)), line, strokes)
 
     def __len__(self) -> int:
         return len(self.line)
+
+    @cached_property
+    def frontiers(self) -> Frontiers:
+        """Where the atoms' lands meet, on every second pixel."""
+        return Frontiers.of(self.nearest[::2, ::2], len(self))
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """The paper between each two atoms that face each other, or infinity."""
+        return self.frontiers.least(2 * self.distance[::2, ::2])
+
+    @cached_property
+    def seams(self) -> Floats:
+        """Along how many pixels the inks of each two atoms touch."""
+        return 2 * self.frontiers.total(self.labels[::2, ::2] > 0)
 
 
 def find_strokes(ink: Ink) -> Mask:
@@ -60,22 +78,20 @@ def find_atoms(ink: Ink, parts: Components, lines: Floats) -> Atoms:
         np.add(labels, pieces + count, out=labels, where=pieces > 0)
         count += int(pieces.max())
 
-    areas = np.bincount(labels.ravel(), minlength=count + 1)
+    areas = RowRuns.of(labels).areas(count + 1)
     areas[0] = 0
     is_text = np.arange(count + 1) <= len(line_of)
     solid = areas >= np.where(is_text, 1, SMALLEST_ATOM)
     # A speck joins the ink beside it. One that stands alone, such as a dot of a path, is an atom.
     attended = dilated(solid.take(labels), SPECK_REACH)
-    alone = np.bincount(labels[~attended], minlength=count + 1) > 0
+    alone = np.bincount(labels[~attended & mask], minlength=count + 1) > 0
     solid |= alone & (areas >= 4)
     solid[np.argsort(-areas, kind="stable")[MAX_ATOMS:]] = False
     renumbered = (np.cumsum(solid) * solid).astype(np.int32)
     nearest, distance = spread(renumbered.take(labels))
     line = np.append(line_of, np.full(count - len(line_of), -1))[solid[1:]]
     labels = nearest * mask
-    ys, xs = np.nonzero(labels)
-    boxes = label_boxes(labels[ys, xs] - 1, xs, ys, len(line))
-    return Atoms(labels, nearest, distance, boxes, line, strokes)
+    return Atoms(labels, nearest, distance, label_boxes(labels, len(line)), line, strokes)
 
 
 def _word_runs(parts: Components, strokes: Mask, lines: Floats) -> tuple[Ints, Ints]:
@@ -83,12 +99,14 @@ def _word_runs(parts: Components, strokes: Mask, lines: Floats) -> tuple[Ints, I
     labels = np.zeros(strokes.shape, np.int32)
     if not len(lines):
         return labels, np.zeros(0, int)
-    heights = np.linalg.norm(lines[:, 3] - lines[:, 0], axis=1)
+    heights = quad_sides(lines)[:, 1]
     # Lines overlap at their edges, so each one's middle band is painted last.
     bands = lines + 0.25 * (lines[:, ::-1] - lines)
-    names = np.tile(np.arange(len(lines)) + 1, 2)
-    ys, xs = np.nonzero(strokes)
-    here = paint(strokes.shape, [*lines, *bands], names)[ys, xs]
+    # A tall line is often a false one across a drawing, so it must not take from the others.
+    by_height = np.argsort(-heights, kind="stable")
+    names = np.tile(by_height + 1, 2)
+    ys, xs = np.divmod(np.flatnonzero(strokes), strokes.shape[1])
+    here = paint(strokes.shape, [*lines[by_height], *bands[by_height]], names)[ys, xs]
     in_band = paint(strokes.shape, bands)[ys, xs] > 0
     part = parts.labels[ys, xs]
     winner, tally = majority(part[here > 0], here[here > 0], len(parts.areas))

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask, Pixels
+from inklay.ink.runs import RowRuns
 
 
 def square(side: int) -> Pixels:
@@ -44,9 +45,9 @@ class Components:
 
     @staticmethod
     def of(mask: Mask) -> "Components":
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-        boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
-        return Components(labels, boxes, stats[:, 4])
+        count, labels = cv2.connectedComponents(mask.view(np.uint8))
+        runs = RowRuns.of(labels)  # OpenCV's own statistics take four times as long
+        return Components(labels, runs.boxes(count), runs.areas(count))
 
     def count(self, mask: Mask) -> Ints:
         """Return how many of each part's pixels lie in `mask`."""
@@ -76,15 +77,6 @@ def paint(shape: tuple[int, ...], polygons: Any, labels: Any = None) -> Ints:
         corners = np.round(np.asarray(polygon)).astype(np.int32)
         cv2.fillPoly(canvas, [corners], index + 1 if labels is None else int(labels[index]))
     return canvas
-
-
-def label_boxes(labels: Ints, xs: Ints, ys: Ints, count: int) -> Floats:
-    """Return the box around each label's pixels, given as lists; labels count from 0."""
-    edges = np.repeat(np.array([[1 << 30], [1 << 30], [-1], [-1]], xs.dtype), count, axis=1)
-    for axis, values in enumerate((xs, ys)):
-        np.minimum.at(edges[axis], labels, values)
-        np.maximum.at(edges[axis + 2], labels, values + 1)
-    return edges.T.astype(float)
 
 
 def majority(groups: Ints, votes: Ints, count: int) -> tuple[Ints, Ints]:

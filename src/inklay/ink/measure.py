@@ -7,6 +7,7 @@ import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask
 from inklay.ink.masks import square
+from inklay.ink.runs import RowRuns
 from inklay.ink.separate import Ink
 
 
@@ -25,33 +26,31 @@ class InkMeasures:
     @staticmethod
     def of(labels: Ints, count: int, ink: Ink, strokes: Mask) -> "InkMeasures":
         """Measure the parts labelled 1 to `count`."""
-        flat = np.flatnonzero(labels)
-        ys, xs = np.divmod(flat, labels.shape[1])
-        part = labels.take(flat) - 1
+        runs = RowRuns.of(2 * labels + strokes)
+        part, is_stroke = np.divmod(runs.label, 2)
 
-        def total(values: Floats | None = None) -> Floats:
-            return np.bincount(part, values, count).astype(float)
+        def total(values: Floats) -> Floats:
+            return np.bincount(part, values, count + 1)
 
-        area = total().clip(min=1)
-        is_stroke = strokes.take(flat)
-        rim = cv2.morphologyEx(strokes.view(np.uint8), cv2.MORPH_GRADIENT, square(2)).take(flat)
-        x, y = total(xs) / area, total(ys) / area
-        dx, dy = xs - x[part], ys - y[part]
+        length, middle = runs.length, runs.x + (runs.length - 1) / 2
+        area, stroke_area = total(length).clip(min=1), total(length * is_stroke)
+        x, y = total(length * middle) / area, total(length * runs.y) / area
+        dx, dy = middle - x[part], runs.y - y[part]
+        moments = [dx * dx + (length * length - 1) / 12, dy * dy, dx * dy]
+        rim = cv2.morphologyEx(strokes.view(np.uint8), cv2.MORPH_GRADIENT, square(2))
         weight = is_stroke + 0.02
-        paper = np.array(ink.paper.colour, np.float32)
-        tint = np.abs(ink.pixels.reshape(-1, 3).take(flat, axis=0) - paper)
-        colour = np.stack([total(tint[:, c] * weight) for c in range(3)], axis=1)
-        anchor = np.zeros(count, int)
-        anchor[part] = flat
-        anchor[part[is_stroke]] = flat[is_stroke]
+        tints = [total(runs.sums(channel) * weight) for channel in cv2.split(ink.tint)]
+        anchor = np.zeros(count + 1, int)
+        anchor[part] = runs.start
+        anchor[part[is_stroke > 0]] = runs.start[is_stroke > 0]
         return InkMeasures(
-            area=area,
-            stroke_area=total(is_stroke),
-            stroke_width=(2 * total(is_stroke) + 3) / (total(rim) + 1),
-            centre=np.stack([x, y], axis=1),
-            spread=np.stack([total(dx * dx), total(dy * dy), total(dx * dy)], 1) / area[:, None],
-            colour=colour / (255 * total(weight).clip(min=1e-6))[:, None],
-            anchor=np.stack(np.divmod(anchor, labels.shape[1]), axis=1),
+            area=area[1:],
+            stroke_area=stroke_area[1:],
+            stroke_width=((2 * stroke_area + 3) / (total(runs.sums(rim)) + 1))[1:],
+            centre=np.stack([x, y], axis=1)[1:],
+            spread=np.stack([total(length * moment) / area for moment in moments], axis=1)[1:],
+            colour=(np.array(tints) / (255 * total(length * weight).clip(min=1e-6))).T[1:],
+            anchor=np.stack(np.divmod(anchor[1:], labels.shape[1]), axis=1),
         )
 
     @property

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
-from PIL import Image
 
 from inklay.core.arrays import Floats, Pixels
 from inklay.core.page import Page
 from inklay.core.plan import Plan
+from inklay.core.quads import quad_sides
+from inklay.core.resampling import resampled
 from inklay.ink.atoms import Atoms, find_atoms, find_strokes
 from inklay.ink.masks import Components
 from inklay.ink.separate import Ink, separate_ink
@@ -25,6 +26,7 @@ LEAST_READING_CONFIDENCE = 0.5
 class Note:
     """The ink of one page. Arrays are at working size; plans are in the page's own pixels."""
 
+    annotates: str | None = None  # what lies under the ink, so that the page must stay as it is
     trust_in_time = 0.0  # the weight of `made_at` in the order
 
     def __init__(self, page: Page) -> None:
@@ -37,6 +39,7 @@ class Note:
         self.to_working: Floats = np.divide(self.working_wh, self.size_wh)  # along x and y
         self.typed: list[str] = []  # what the first of the `lines` say, where a file tells
         self._words: dict[int, str] = {}
+        self._signs: dict[bytes, tuple[str, float]] = {}
         self.openings: dict[int, tuple[str, float]] = {}  # lines' starts, as read for numbers
         self.fully_read = False
 
@@ -44,8 +47,8 @@ class Note:
     def pixels(self) -> Pixels:
         picture = self.page.picture
         if (whole := int(1 / self.to_working.max())) > 1:
-            return np.asarray(picture.reduce(whole).resize(self.working_wh, Image.Resampling.BOX))
-        return np.asarray(picture.resize(self.working_wh, Image.Resampling.BICUBIC))
+            picture = picture.reduce(whole)  # spares a full-size copy
+        return resampled(np.asarray(picture), self.working_wh)
 
     @cached_property
     def lines(self) -> Floats:
@@ -55,7 +58,7 @@ class Note:
     @cached_property
     def line_height(self) -> float:
         """The usual height of a text line."""
-        sides = np.linalg.norm(self.lines[:, [1, 3]] - self.lines[:, :1], axis=2)
+        sides = quad_sides(self.lines)
         return float(np.median(sides.min(axis=1))) if len(sides) >= 3 else USUAL_LINE_HEIGHT
 
     @cached_property
@@ -83,6 +86,14 @@ class Note:
             for line, (text, confidence) in zip(unread, readings, strict=True):
                 self._words[line] = text if confidence >= LEAST_READING_CONFIDENCE else ""
         return [self._words[line] for line in wanted]
+
+    def signs(self, pictures: Iterable[Pixels]) -> list[tuple[str, float]]:
+        """Return what each small picture says and how surely; each is read at most once."""
+        wanted = [(picture.tobytes(), picture) for picture in pictures]
+        unread = {key: picture for key, picture in wanted if key not in self._signs}
+        if not self.fully_read:
+            self._signs.update(zip(unread, read_lines(list(unread.values())), strict=True))
+        return [self._signs.get(key, ("", 0.0)) for key, _ in wanted]
 
     def read_everything(self) -> None:
         """Read every line now, so that nothing that is later asked of the note runs OCR."""

@@ -9,8 +9,9 @@ from inklay.core.arrays import Floats, Ints, Pixels
 from inklay.core.boxes import bounds, grown, sizes
 from inklay.core.outlines import owner_map
 from inklay.core.plan import Polygon, Shape, as_box, as_points
-from inklay.ink.masks import label_boxes, majority, spread
+from inklay.ink.masks import majority, spread, square
 from inklay.ink.note import Note
+from inklay.ink.runs import label_boxes
 
 # In working pixels.
 OUTLINE_REACH = 14  # an outline runs this far from the ink, or halfway to a neighbour's
@@ -25,7 +26,7 @@ def claimed_ink(note: Note, shapes: Sequence[Shape]) -> Ints:
     owners = owner_map(shapes, note.working_wh, note.to_working)
     owners *= note.ink.mask
     strokes = note.strokes
-    flat = np.flatnonzero(strokes.labels)
+    flat = np.flatnonzero(strokes.labels > 0)
     part, owner = strokes.labels.take(flat), owners.take(flat)
     winner, tally = majority(part[owner > 0], owner[owner > 0], len(strokes.areas))
     small = sizes(strokes.boxes).max(axis=1) < LARGEST_LETTER
@@ -36,14 +37,17 @@ def claimed_ink(note: Note, shapes: Sequence[Shape]) -> Ints:
 
 def owned_ink(note: Note, shapes: Sequence[Shape]) -> Ints:
     """Return `claimed_ink` with each stray pixel given to the shape of the nearest claimed one."""
-    owners, mask = claimed_ink(note, shapes), note.ink.mask
-    return spread(owners)[0] * mask if np.count_nonzero(owners) < mask.sum() else owners
+    owners = claimed_ink(note, shapes)
+    rows, columns = np.divmod(np.flatnonzero(note.ink.mask & (owners == 0)), owners.shape[1])
+    if len(rows):
+        step = 2 if owners[::2, ::2].any() else 1
+        owners[rows, columns] = spread(owners[::step, ::step])[0][rows // step, columns // step]
+    return owners
 
 
 def ink_boxes(note: Note, owners: Ints, count: int) -> Floats:
     """Return the box around each owner's ink in the page's pixels; inside out where it has none."""
-    ys, xs = np.divmod(flat := np.flatnonzero(owners > 0), owners.shape[1])
-    boxes = label_boxes(owners.take(flat) - 1, xs, ys, count) + SOFT_EDGE * np.array([-1, -1, 1, 1])
+    boxes = grown(label_boxes(owners, count), SOFT_EDGE)
     return np.asarray((boxes / np.tile(note.to_working, 2)).clip(0, note.size_wh * 2))
 
 
@@ -61,9 +65,8 @@ def shapes_of(
         around = grown(bounds(boxes[wanted]) * np.tile(note.to_working, 2), 2 * OUTLINE_REACH)
         left, top, right, bottom = around.clip(min=0).astype(int)
         near = np.s_[top:bottom, left:right]
-    nearest, distance = spread(owners[near])
-    land = np.zeros_like(owners)
-    land[near] = nearest * (distance <= OUTLINE_REACH)
+    land = owners.copy()
+    np.copyto(land[near], _surroundings(owners[near]), where=owners[near] == 0)
     shapes: list[Shape | None] = []
     for label, box in enumerate(boxes, 1):
         if not wanted[label - 1]:
@@ -78,6 +81,16 @@ def shapes_of(
         ]
         shapes.append(Shape(as_box(box), tuple(polygons)))
     return shapes
+
+
+def _surroundings(owners: Ints) -> Ints:
+    """Return the owner of the paper near the ink, found on every second pixel for speed."""
+    seeds = cv2.dilate(owners.astype(np.uint16), square(2), anchor=(0, 0))[::2, ::2]
+    nearest, distance = spread(seeds)
+    land = cv2.resize(
+        nearest * (2 * distance <= OUTLINE_REACH), None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST
+    )
+    return land[: len(owners), : owners.shape[1]]
 
 
 def _rings(land: Pixels, foreign: Pixels) -> list[Ints]:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Mask, Pixels
+from inklay.core.colours import Colour, is_dark
 from inklay.ink.masks import resized, square, strongest_channel
 
 THUMBNAIL_SHRINK = 4
@@ -22,12 +23,12 @@ class Paper:
     `light` is the empty paper as photographed, at thumbnail size, or None where it is even.
     """
 
-    colour: tuple[int, int, int]
+    colour: Colour
     light: Floats | None = None
 
     @property
     def dark(self) -> bool:
-        return sum(self.colour) < 3 * 110
+        return is_dark(self.colour)
 
     def evened(self, pixels: Pixels, light: Pixels) -> Pixels:
         """Return `pixels` as they would look in even light; `light` has their size."""

@@ -60,9 +60,9 @@ def _level_lines(thin: Pixels, on_sheet: Mask) -> Pixels | None:
 
 def _is_periodic(lines: Mask, on_sheet: Mask) -> bool:
     """Tell whether most upright strips of the sheet repeat at one pitch, from top to bottom."""
-    size = (max(lines.shape[1] // STRIP_WIDTH, 1), len(lines))
+    starts = np.arange(0, max(lines.shape[1] - STRIP_WIDTH // 2, 1), STRIP_WIDTH)
     strips, cover = (
-        cv2.resize(mask.view(np.uint8) * 255, size, interpolation=cv2.INTER_AREA).astype("f4")
+        np.add.reduceat(mask.view(np.uint8), starts, axis=1, dtype=np.uint8) * np.float32(4)
         for mask in (lines, on_sheet)
     )
     strips = strips[:, cover.mean(axis=0) > 0.6 * cover.mean(axis=0).max()]

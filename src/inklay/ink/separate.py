@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Mask, Pixels
+from inklay.core.colours import Colour
 from inklay.ink.edges import find_edge_shadows
 from inklay.ink.masks import Components, dilated, opened, paint, resized, square, strongest_channel
 from inklay.ink.paper import THUMBNAIL_SHRINK, Paper, Thumbnail, find_paper
@@ -39,14 +40,19 @@ class Ink:
     def mask(self) -> Mask:
         return self.strength > 0
 
+    @cached_property
+    def tint(self) -> Pixels:
+        """The ink alone: how far each channel is from the paper's."""
+        return cv2.copyTo(distance_from(self.paper.colour, self.pixels), self.strength)
+
     @property
     def on_white(self) -> Pixels:
         """The ink alone, dark on white whatever the paper."""
-        pixels = cv2.bitwise_not(
-            cv2.absdiff(self.pixels, np.full_like(self.pixels, self.paper.colour))
-        )
-        pixels[~self.mask] = 255
-        return pixels
+        return cv2.bitwise_not(self.tint)
+
+
+def distance_from(paper: Colour, pixels: Pixels) -> Pixels:
+    return cv2.absdiff(pixels, (*paper, 0))  # type: ignore[call-overload,no-any-return]
 
 
 def separate_ink(page: Pixels, lines: Floats) -> Ink:
@@ -68,7 +74,7 @@ def separate_ink(page: Pixels, lines: Floats) -> Ink:
     def enlarged(mask: Mask) -> Mask:
         return resized(mask.view(np.uint8), (width, height)).view(bool)
 
-    strength = strongest_channel(cv2.absdiff(page, (*paper.colour, 0)))  # type: ignore[call-overload]
+    strength = strongest_channel(distance_from(paper.colour, page))
     inside = enlarged(~dilated(~on_sheet, 1))
     ruling = without_other_hues(find_ruling(strength, inside), page, strength, paper.colour)
     printed = ruling & (strength > PALEST_IN_A_PHOTO) if ruling.any() else None

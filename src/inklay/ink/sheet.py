@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Mask
+from inklay.core.quads import quad_sides
 from inklay.ink.masks import Components, opened, paint, square, strongest_channel
 from inklay.ink.paper import Thumbnail
 
@@ -20,7 +21,7 @@ def find_sheet(thumbnail: Thumbnail, lines: Floats) -> tuple[Mask, Floats | None
     edges = strongest_channel(cv2.morphologyEx(thumbnail.bare, cv2.MORPH_GRADIENT, square(3)))
     shape = paperlike.shape
     written = paint(shape, lines) > 0
-    wordy = lines[_lengths(lines) > 2.5 * np.linalg.norm(lines[:, 3] - lines[:, 0], axis=1)]
+    wordy = _longer(lines, 2.5)
     along = np.array([0.08, 0.5, 0.92])[:, None, None]
     stops = (1 - along) * wordy[:, [0, 3]].mean(axis=1) + along * wordy[:, 1:3].mean(axis=1)
     columns, rows = stops.reshape(-1, 2).astype(int).clip(0, np.array(shape[::-1]) - 1).T
@@ -62,13 +63,9 @@ def _corners(hull: Floats, shape: tuple[int, ...]) -> Floats | None:
     return np.roll(clockwise, -top, axis=0) + 0.5
 
 
-def _lengths(lines: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(lines[:, 1] - lines[:, 0], axis=1))
-
-
 def skewed_sheet(lines: Floats, size_wh: tuple[int, int]) -> Floats | None:
     """Return the page's corners turned to the writing's angle, if all long lines agree on one."""
-    long = lines[_lengths(lines) > 5 * np.linalg.norm(lines[:, 3] - lines[:, 0], axis=1)]
+    long = _longer(lines, 5)
     if len(long) < 6:
         return None
     x, y = (long[:, 1] - long[:, 0]).T
@@ -86,3 +83,8 @@ def straightening(sheet: Floats | None) -> Floats:
     top, right, bottom, left = np.linalg.norm(np.roll(sheet, -1, axis=0) - sheet, axis=1)
     flat = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * ((top + bottom) / 2, (left + right) / 2)
     return cv2.getPerspectiveTransform(sheet.astype(np.float32), flat.astype(np.float32))
+
+
+def _longer(lines: Floats, heights: float) -> Floats:
+    length, height = quad_sides(lines).T
+    return np.asarray(lines[length > heights * height])

@@ -3,16 +3,13 @@
 import numpy as np
 from msgspec.structs import replace
 
-from inklay.core.arrays import Floats, Ints
+from inklay.core.arrays import Ints
 from inklay.core.boxes import row_order
 from inklay.core.plan import Plan
+from inklay.core.quads import quad_boxes
 from inklay.ink.masks import majority, paint
 from inklay.ink.note import Note
 from inklay.ink.ownership import claimed_ink
-
-
-def line_boxes(lines: Floats) -> Floats:
-    return np.concatenate([lines.min(axis=1), lines.max(axis=1)], axis=1)
 
 
 def lines_by_owner(note: Note, owners: Ints, count: int) -> list[Ints]:
@@ -20,7 +17,7 @@ def lines_by_owner(note: Note, owners: Ints, count: int) -> list[Ints]:
     line = paint(owners[::2, ::2].shape, note.lines / 2)
     both = (line > 0) & (owners[::2, ::2] > 0)
     owner = majority(line[both] - 1, owners[::2, ::2][both], len(note.lines))[0]
-    boxes = line_boxes(note.lines)
+    boxes = quad_boxes(note.lines)
     # Boxes of neighbouring lines overlap, so they are sorted by their middle bands.
     boxes[:, 1::2] += np.outer(boxes[:, 3] - boxes[:, 1], (0.15, 0.15))
     held = [np.flatnonzero(owner == label) for label in range(1, count + 1)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from inklay.core.errors import InputError
 from inklay.core.layout import Layout, LayoutSet
+from inklay.core.text import markdown_table
 from inklay.metrics.layout_match import LayoutIndex, copied_share, unique_matches
 from inklay.metrics.layout_quality import box_distance, class_distance, tidiness
 
@@ -100,14 +101,12 @@ def score(
 
 
 def score_table(rows: Mapping[str, Scores]) -> str:
-    """Return a Markdown table, padded so that it also reads well in a terminal."""
+    """Return the rows as a Markdown table."""
     lines = [["", *COLUMNS]]
     for name, row in rows.items():
         values = zip(astuple(row), COLUMNS.values(), strict=True)
         lines.append([name, *("" if value is None else format(value, f) for value, f in values)])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    return markdown_table(lines)
 
 
 def _alone(pages: Sequence[Layout]) -> tuple[int, float, float, float, float, float, float, float]:

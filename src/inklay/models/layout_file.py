@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from inklay.core.archives import encode_zip
 from inklay.core.errors import InputError
 from inklay.core.files import MAX_FILE_BYTES, StrPath, read_bytes
 from inklay.core.layout import MAX_ELEMENTS
@@ -155,9 +156,4 @@ def model_file_bytes(model: ModelFile) -> bytes:
     description = {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(model.spec)}
     entries = {"model.json": msgspec.json.encode(description)}
     entries |= {f"{name}.onnx": graph for name, graph in model.graphs.items()}
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in entries.items():
-            # A bare ZipInfo has a fixed date, so equal models are equal files.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+    return encode_zip(entries.items())

@@ -13,6 +13,8 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Pixels
+from inklay.core.quads import quad_sides
+from inklay.core.resampling import resampled
 from inklay.models.session import once, open_session
 
 DETECTOR_PIXELS = 900_000  # handwriting is large; more pixels cost time and find no more lines
@@ -46,8 +48,7 @@ def load_reader() -> list[str]:
 
 
 def _batch(pixels: Pixels, size_wh: tuple[int, int]) -> dict[str, Floats]:
-    method = cv2.INTER_AREA if size_wh[1] < len(pixels) else cv2.INTER_LINEAR
-    resized = cv2.resize(pixels, size_wh, interpolation=method)
+    resized = resampled(pixels, size_wh)
     return {"x": cv2.dnn.blobFromImage(resized, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)}
 
 
@@ -77,7 +78,7 @@ def find_lines(pixels: Pixels) -> Floats:
 
 def line_picture(pixels: Pixels, quad: Floats) -> Pixels:
     """Return what lies within the corners `quad`, upright."""
-    width, height = (max(int(np.linalg.norm(quad[k] - quad[0])), 2) for k in (1, 3))
+    width, height = (max(int(side), 2) for side in quad_sides(quad))
     corners = np.array([(0, 0), (width, 0), (0, height)], np.float32)
     warp = cv2.getAffineTransform(quad[[0, 1, 3]].astype(np.float32), corners)
     return cv2.warpAffine(pixels, warp, (width, height), borderMode=cv2.BORDER_REPLICATE)

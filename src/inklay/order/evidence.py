@@ -12,12 +12,13 @@ from inklay.core.boxes import areas, centres, sizes
 from inklay.core.features import columns
 from inklay.core.outlines import owner_map
 from inklay.core.plan import Plan
+from inklay.core.quads import quad_boxes, quad_sides
 from inklay.ink.arrows import find_links
 from inklay.ink.frontiers import Frontiers
 from inklay.ink.masks import dilated, spread
 from inklay.ink.measure import InkMeasures
 from inklay.ink.note import Note
-from inklay.ink.words import line_boxes, lines_by_owner
+from inklay.ink.words import lines_by_owner
 from inklay.order.numbers import Number, read_numbers
 from inklay.order.writing import Writing
 
@@ -137,8 +138,8 @@ def neighbourhood(land: Ints, count: int, divided: Mask) -> tuple[Floats, Floats
 
 
 def _looks(note: Note, boxes: Floats, held: list[Ints], ink: InkMeasures) -> tuple[Floats, Floats]:
-    unit, text = note.line_height, line_boxes(note.lines)
-    heights = np.linalg.norm(note.lines[:, [1, 3]] - note.lines[:, :1], axis=2).min(axis=1)
+    unit, text = note.line_height, quad_boxes(note.lines)
+    heights = quad_sides(note.lines).min(axis=1)
     heads = np.column_stack([boxes[:, :3], np.minimum(boxes[:, 1] + unit, boxes[:, 3])])
     writing = np.zeros((len(boxes), 6))
     for index, lines in enumerate(held):

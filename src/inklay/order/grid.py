@@ -11,8 +11,8 @@ import numpy as np
 from inklay.core.arrays import Floats, Ints, Pixels
 from inklay.core.boxes import intersections
 from inklay.core.cells import cell_boxes
+from inklay.core.quads import quad_boxes
 from inklay.ink.note import Note
-from inklay.ink.words import line_boxes
 from inklay.models.notes import note_network
 
 PICTURE_SIDE = 288
@@ -45,7 +45,7 @@ def network_name(ablation: str) -> str:
 def read_grid(note: Note, model: Path | None, ablation: str = "") -> GridReading:
     encoder = note_network("grid-encoder", model)
     known = encoder.get_modelmeta().custom_metadata_map["words"].split()
-    boxes = line_boxes(note.lines) / (note.working_wh * 2)
+    boxes = quad_boxes(note.lines) / (note.working_wh * 2)
     inputs = encoder_inputs(
         note.ink.on_white,
         note.size_wh[0] / note.size_wh[1],

@@ -8,12 +8,15 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask, Pixels
+from inklay.core.quads import quad_sides
 from inklay.ink.note import Note
 from inklay.models.ocr import read_lines
+from inklay.order.badges import find_badges
 
 # Only the start of a line is read. In line heights: a circled number often lies before it.
 LEAD_IN, OPENING = 1.3, 3.2
 LEAST_CONFIDENCE = 0.4
+LEAST_BADGE_CONFIDENCE = 0.7
 SURE_TRUST = 0.7
 _WORDS = "step|part|no|nr|tip|day|rule|phase|stage|stap|deel|schritt|teil|étape|paso|passo|第"
 _DIGITS = re.compile(
@@ -22,6 +25,8 @@ _DIGITS = re.compile(
     re.IGNORECASE,
 )
 _LETTER = re.compile(r"\(?(?P<value>[A-Ha-h]|[IVX]{2,4})\s*(?:\)|[.:](?!\w\.))")
+_BADGE = re.compile(r"[1-9]|[12][0-9]")
+_ONES = str.maketrans("Il|丨", "1111")
 _ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 
 
@@ -68,6 +73,13 @@ def read_numbers(note: Note, owners: Ints, held: list[Ints]) -> list[Number | No
     found: list[Number | None] = [None] * len(held)
     for (element, _), number in zip(wanted, numbers(wanted), strict=True):
         found[element] = found[element] or number
+    firsts = {at: lines[0] for at, lines in enumerate(held) if len(lines) and not found[at]}
+    starts = {at: note.lines[line, 0] for at, line in firsts.items() if line >= len(note.typed)}
+    badges = find_badges(note, owners, starts) if starts else {}
+    for element, (text, sure) in zip(badges, note.signs(badges.values()), strict=True):
+        if sure > LEAST_BADGE_CONFIDENCE and (match := _BADGE.fullmatch(text.translate(_ONES))):
+            found[element] = Number(int(match[0]), int(match[0]), True)
+
     # A 1 whose element also holds a 2 opens a list, and does not number the element.
     ones = [e for e, number in enumerate(found) if number and number.value == 1]
     wanted = [(element, line) for element in ones for line in held[element][1:6]]
@@ -103,14 +115,14 @@ def counted_order(order: Ints, values: Ints, sure: Mask) -> Ints:
 
 def _likely_lines(note: Note, lines: Ints) -> list[int]:
     """Return the first line, after any line near it that is as short as a lone number."""
-    sides = np.linalg.norm(note.lines[lines[:4]][:, [1, 3]] - note.lines[lines[:4]][:, :1], axis=2)
+    sides = quad_sides(note.lines[lines[:4]])
     short = lines[:4][sides[:, 0] < 1.6 * sides[:, 1]]
     return list(dict.fromkeys([*short[:1].tolist(), *lines[:1].tolist()]))
 
 
 def _opening(note: Note, owners: Ints, label: int, quad: Floats) -> Pixels:
     """Return the start of a line, upright, with only its own element's ink."""
-    length, height = np.linalg.norm(quad[[1, 3]] - quad[0], axis=1).clip(min=2)
+    length, height = quad_sides(quad).clip(min=2)
     along, down = (quad[1] - quad[0]) / length, (quad[3] - quad[0]) / height
     lead = LEAD_IN * height * (length > 1.6 * height)
     warp = np.column_stack([along, down, quad[0] - lead * along])

@@ -8,7 +8,7 @@ import numpy as np
 
 from inklay.core.arrays import Floats
 from inklay.core.boxes import gaps, sizes
-from inklay.ink.words import line_boxes
+from inklay.core.quads import quad_boxes
 
 FLUSH, RAGGED = 0.3, 1.0  # how far the edges of two lines differ, in line heights
 LEVEL_DEGREES = 0.25
@@ -24,7 +24,7 @@ class Writing:
         """Judge by the `texts` where they are in a right-to-left script, else by the margins."""
         directions = [unicodedata.bidirectional(letter) for text in texts for letter in text]
         by_script = directions.count("R") + directions.count("AL") > directions.count("L")
-        boxes = line_boxes(lines)
+        boxes = quad_boxes(lines)
         width, height = sizes(boxes).T
         if (height > 3 * width).sum() > 5 + (width > 3 * height).sum():
             return Writing(backward=True, typeset=True)  # upright lines, as in Japanese

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from PIL import Image
 
 from inklay.compose.cutouts import Cutter
-from inklay.compose.guides import Colour, draw_guides, guide_colour
+from inklay.compose.guides import guide_picture
 from inklay.compose.lines import text_lines
-from inklay.compose.sprites import Sprite, placed_on
+from inklay.compose.sprites import Sprite
 from inklay.core.arrays import Floats
-from inklay.core.boxes import bounds, centres, distances, grown, sizes
-from inklay.core.plan import Element, Guide, Plan, as_points
+from inklay.core.boxes import bounds, centres, distances, grown, placed_on, sizes
+from inklay.core.colours import Colour
+from inklay.core.plan import Element, Plan
 from inklay.ink.note import Note
 from inklay.ink.sheet import straightening
 from inklay.ink.words import with_text
@@ -143,7 +144,8 @@ def tidied_deck(note: Note, plan: Plan, name: str) -> Deck:
     for guide in plan.guides:
         ends = np.tile(np.array(guide.points)[[0, -1]], 2)
         nearest = distances(ends[:, None], plan.targets).argmin(axis=1)
-        guides.append(_drawn_guide(guide, paper, max(elements[near].step for near in nearest)))
+        step = max(elements[near].step for near in nearest)
+        guides.append(Piece(*guide_picture(guide, paper), step))
     return Deck(name, np.array([0, 0, width, height], float), paper, elements, guides)
 
 
@@ -155,16 +157,6 @@ def _elements(cutter: Cutter, plan: Plan, boxes: Floats) -> list[Piece]:
         placed = [(text, placed_on(box, where)) for text, where in lines]
         pieces.append(Piece(sprite.picture, placed_on(box, sprite.extent), step, element, placed))
     return pieces
-
-
-def _drawn_guide(guide: Guide, paper: Colour, step: int) -> Piece:
-    points = np.array(guide.points)
-    reach = guide.size * (1 if guide.kind == "number" else 4) + 2
-    box = grown(bounds(np.tile(points, 2)), reach).round()
-    clear = (*guide_colour(guide.kind, paper), 0)
-    picture = Image.new("RGBA", sizes(box).astype(int).tolist(), clear)
-    draw_guides(picture, [replace(guide, points=as_points(points - box[:2]))], paper)
-    return Piece(picture, box, step)
 
 
 def _heading(pieces: Iterable[Piece]) -> str:

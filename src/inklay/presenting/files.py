@@ -4,16 +4,18 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from inklay.core.errors import BlankPageError, InputError, UsageError
+from inklay.core.errors import BlankPageError, UsageError
 from inklay.core.files import StrPath, write_atomically
 from inklay.core.options import Motion, ReadOptions, ShowOptions
+from inklay.core.page import blank_note
 from inklay.core.plan import Plan
 from inklay.formats.documents import Source, open_document
 from inklay.formats.output import check_suffix
 from inklay.jobs import Job
-from inklay.pipeline import Reading, note_of, plan_for
+from inklay.pipeline import note_of, plan_for
 from inklay.presenting.markdown import outline_of
 from inklay.presenting.shows import check_show, deck_of, encode_show
+from inklay.results import Reading
 
 
 def present(
@@ -87,7 +89,7 @@ def _readings(
         inked = True
         yield Reading(note, ordered)
     if not inked:
-        raise InputError(f"{document.name}: the note is blank; give one with ink on it")
+        raise blank_note(document.name)
 
 
 def _name(source: Source | Reading, *, stem: bool = True) -> str:

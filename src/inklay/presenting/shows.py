@@ -12,11 +12,11 @@ from inklay.core.options import Arrangement, ShowOptions
 from inklay.formats.film import FILM_SUFFIXES, Frame, check_encoder, encode_film
 from inklay.formats.pdf import encode_pdf
 from inklay.formats.slides import encode_slides
-from inklay.pipeline import Reading
 from inklay.presenting.deck import Deck, drawn_deck, tidied_deck
 from inklay.presenting.films import appearing, frame_size, gliding
 from inklay.presenting.handouts import pdf_pages, slides
 from inklay.presenting.web import encode_html
+from inklay.results import Reading
 
 # The motions that each format has, its usual one first.
 MOTIONS = {

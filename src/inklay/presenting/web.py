@@ -10,9 +10,9 @@ from string import Template
 import numpy as np
 
 from inklay.compose.guides import guide_colour
-from inklay.compose.sprites import relative_to
 from inklay.core.arrays import Floats
-from inklay.core.boxes import sizes
+from inklay.core.boxes import relative_to, sizes
+from inklay.core.colours import hex_colour
 from inklay.formats.raster import encode_picture
 from inklay.presenting.deck import Deck, Piece
 
@@ -47,7 +47,7 @@ def _file(name: str) -> str:
 def _section(deck: Deck) -> str:
     width, height = deck.size_wh
     ink = guide_colour("connector", deck.paper)
-    colours = f"--paper:#{bytes(deck.paper).hex()};--ink:#{bytes(ink).hex()}"
+    colours = f"--paper:{hex_colour(deck.paper)};--ink:{hex_colour(ink)}"
     figures = "\n".join(_figure(deck, piece) for piece in deck.pieces)
     return (
         f'<section class="note" data-width="{width}" data-height="{height}" style="{colours}">\n'

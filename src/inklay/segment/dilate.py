@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask
-from inklay.core.boxes import areas, distances, intersections
+from inklay.core.boxes import areas, boxes_by, distances, intersections
 from inklay.core.plan import MAX_ELEMENTS
-from inklay.ink.masks import Components, label_boxes, spread
+from inklay.ink.masks import Components, spread
 
 # The paper gives no kernel sizes; these are in working pixels, as rows and columns.
 FIRST_KERNEL = (7, 15)
@@ -34,10 +34,9 @@ def _merged_blobs(ink: Mask, kernel: tuple[int, int]) -> tuple[Ints, Floats]:
     while True:
         smaller = np.minimum.outer(areas(boxes), areas(boxes))
         joined = _joined(intersections(boxes[:, None], boxes) > OVERLAP_RATIO * smaller)
-        if (count := joined.max() + 1) == len(boxes):
+        if joined.max() + 1 == len(boxes):
             return np.append(0, group + 1)[parts.labels], boxes
-        xs, ys = (boxes.astype(int) - (0, 0, 1, 1)).reshape(-1, 2).T
-        group, boxes = joined[group], label_boxes(joined.repeat(2), xs, ys, count)
+        group, boxes = joined[group], boxes_by(boxes, joined)
 
 
 def _joined(linked: Mask) -> Ints:

@@ -16,6 +16,7 @@ from inklay.ink.note import Note
 from inklay.ink.ownership import shapes_of
 from inklay.segment.dilate import dilate_and_merge
 from inklay.segment.grouping import group_atoms
+from inklay.segment.repairs import with_shared_backgrounds
 
 BORDER_SHARE = 0.85  # of the page's width or height
 
@@ -28,7 +29,7 @@ def find_elements(note: Note, options: ReadOptions, *, keep_marks: bool = False)
         owners = dilate_and_merge(note.ink.mask)
         return plan_of(note, owners, ("body",) * owners.max())
     grouping = group_atoms(note, options, keep_marks=keep_marks)
-    owners = np.append(0, grouping.element + 1).astype(np.int32)[note.atoms.labels]
+    owners = with_shared_backgrounds(note, grouping.element)
     return plan_of(note, owners, grouping.roles)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from inklay.core import boxes as bx
 from inklay.core.arrays import Floats, Ints
 from inklay.core.features import columns, pair_geometry
-from inklay.ink.atoms import Atoms
-from inklay.ink.frontiers import Frontiers
+from inklay.core.quads import quad_sides
+from inklay.ink.atoms import TOUCHING, Atoms
 from inklay.ink.masks import Components, majority
 from inklay.ink.measure import InkMeasures
 from inklay.ink.note import Note
@@ -49,8 +49,7 @@ def build_graph(note: Note) -> AtomGraph:
     measures = InkMeasures.of(atoms.labels, len(atoms), note.ink, atoms.strokes)
     mass = measures.mass / measures.mass.sum()
     regions, region_features = _regions(atoms, note.strokes, measures, unit)
-    borders = Frontiers.of(atoms.nearest[::2, ::2], len(atoms))
-    gap, contact = borders.least(2 * atoms.distance[::2, ::2]), 2 * borders.total()
+    gap, contact = atoms.gaps, 2 * atoms.frontiers.total()
     apart = bx.distances(atoms.boxes[:, None].astype("f4"), atoms.boxes.astype("f4"))
     neighbours = _neighbours(apart / unit, gap / unit, contact / unit, atoms.line >= 0, mass)
 
@@ -61,7 +60,7 @@ def build_graph(note: Note) -> AtomGraph:
             pair_geometry(atoms.boxes[first], atoms.boxes[second], unit),
             adjacent,
             np.arcsinh(4 * np.where(adjacent, gap[first, second], apart[first, second]) / unit),
-            gap[first, second] < 3,
+            gap[first, second] < TOUCHING,
             np.log1p(contact[first, second] / unit),
             4 * apart[first, second] / side,
             (atoms.line[first] == atoms.line[second]) & (atoms.line[first] >= 0),
@@ -101,7 +100,7 @@ def _describe_atoms(note: Note, measures: InkMeasures, gap: Floats) -> Floats:
     side = np.sqrt(page.prod())
     is_text = atoms.line >= 0
     size = bx.sizes(atoms.boxes)
-    line_sides = np.linalg.norm(note.lines[:, [1, 3]] - note.lines[:, :1], axis=2)
+    line_sides = quad_sides(note.lines)
     line_size = np.vstack([line_sides, [unit, unit]])[atoms.line]
     usual = is_text if is_text.any() else ~is_text
     along, across, angle = measures.axes
@@ -178,5 +177,5 @@ def _neighbours(apart: Floats, gap: Floats, contact: Floats, is_text: Ints, mass
     cost = np.log(np.where(contact > 0, gap, apart + 0.7) + 0.4) - 0.6 * np.log1p(contact)
     cost -= 0.25 * np.log(mass) + 0.7 * np.outer(is_text, is_text)
     np.fill_diagonal(cost, 1e9)
-    ranked = np.argsort(cost, axis=1, kind="stable")
-    return ranked[:, np.arange(NEIGHBOURS) % len(cost)]
+    count = min(NEIGHBOURS, len(cost))
+    return np.argpartition(cost, count - 1, axis=1)[:, np.arange(NEIGHBOURS) % count]

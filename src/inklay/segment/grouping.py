@@ -13,7 +13,14 @@ from inklay.models.notes import note_network
 from inklay.segment.candidates import Candidates
 from inklay.segment.judge import judge
 from inklay.segment.marks import find_arrows, find_dividers, mark_chances
-from inklay.segment.repairs import to_nearest, without_holes, without_offcuts, without_scraps
+from inklay.segment.repairs import (
+    to_nearest,
+    with_whole_panels,
+    without_holes,
+    without_offcuts,
+    without_scraps,
+    without_tears,
+)
 
 # How much purity counts against completeness, and the chance of matching an element from which
 # one more element is worth having. `normal` was chosen on an artist who was not trained on.
@@ -48,8 +55,9 @@ def group_atoms(note: Note, options: ReadOptions, *, keep_marks: bool = False) -
     marks |= find_arrows(note, chance, element)
     element = without_scraps(note, np.where(marks, -1, element), graph.mass, least)
     element = without_offcuts(note, element, graph.mass)
+    element = without_tears(note, element, graph.mass)
     if options.detail != "fine":
-        element = without_holes(note, element, graph.mass)
+        element = with_whole_panels(note, without_holes(note, element, graph.mass))
     element = np.unique(np.append(-1, element), return_inverse=True)[1][1:] - 1
     if keep_marks:
         element = to_nearest(note, element, marks)

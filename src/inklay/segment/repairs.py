@@ -4,12 +4,19 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask
-from inklay.core.boxes import centres, distances, sizes
-from inklay.ink.masks import Components, majority
+from inklay.core.boxes import areas, bounds, centres, distances, sizes
+from inklay.core.groups import joined
+from inklay.core.quads import corners_of
+from inklay.ink.masks import Components, dilated, majority, spread
 from inklay.ink.note import Note
 
 ENCLOSED, OFFCUT = 0.9, 0.85  # of an element's ink
 LARGEST_FRAME = 0.3  # of the page
+TORN_SHARE = 0.3  # of an element's ink: a larger piece is no accident
+# Elements on one panel share a seam of this many working pixels, and this share of their size.
+SHORTEST_SEAM, SEAM_SHARE = 40, 0.5
+LARGEST_PANEL = 0.2  # of the page
+PALE = 110  # of 255: a fill that is nearer to the paper than this is a background
 SPECK = 1.0  # its longer side, in line heights
 
 
@@ -62,7 +69,7 @@ def without_offcuts(note: Note, element: Ints, mass: Floats) -> Ints:
 def without_holes(note: Note, element: Ints, mass: Floats) -> Ints:
     """Join each element to one whose drawing surrounds it, as a frame does."""
     boxes, element = note.atoms.boxes, element.copy()
-    corners = boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]].astype(np.float32)
+    corners = corners_of(boxes).astype(np.float32)
     page = np.prod(note.working_wh)
     for outer in range(element.max() + 1):
         if not (own := (element == outer) & (note.atoms.line < 0)).any():
@@ -77,3 +84,53 @@ def without_holes(note: Note, element: Ints, mass: Floats) -> Ints:
         )
         element[enclosed[element + 1] & (element >= 0)] = outer
     return element
+
+
+def without_tears(note: Note, element: Ints, mass: Floats) -> Ints:
+    """Give back each wordless piece that was torn off one element and floats in another."""
+    seams, element = note.atoms.seams, element.copy()
+    touching = np.argwhere((seams > 0) & (element[:, None] == element)).tolist()
+    piece = joined(len(element), touching)
+    weight, worded = np.bincount(piece, mass), np.bincount(piece, note.atoms.line >= 0) > 0
+    own_weight = np.bincount(element + 1, mass)[element + 1]
+    for name in np.flatnonzero((weight > 0) & ~worded):
+        own = piece == name
+        seam = np.bincount(piece, seams[own].sum(axis=0) * ~own * (element >= 0))
+        other = int(seam.argmax())
+        slight = weight[name] < min(TORN_SHARE * own_weight[name], weight[other])
+        if seam[other] > 0 and slight and element[name] >= 0:
+            element[own] = element[other]
+    return element
+
+
+def with_whole_panels(note: Note, element: Ints) -> Ints:
+    """Join the elements that a long seam runs between, if together they are no large part."""
+    held = np.eye(element.max() + 2, dtype=np.float32)[element + 1, 1:]
+    seams, boxes = np.triu(held.T @ note.atoms.seams @ held, 1), note.atoms.boxes
+    element, home = element.copy(), np.arange(held.shape[1])
+    for at in np.argsort(-seams, axis=None)[: np.count_nonzero(seams > SHORTEST_SEAM)]:
+        pair = home[list(np.unravel_index(at, seams.shape))]
+        parts = np.array([bounds(boxes[element == part]) for part in pair])
+        long = seams.flat[at] > SEAM_SHARE * np.sqrt(areas(parts).min())
+        if long and areas(bounds(parts)) < LARGEST_PANEL * np.prod(note.working_wh):
+            element[element == pair[1]] = home[home == pair[1]] = pair[0]
+    return element
+
+
+def with_shared_backgrounds(note: Note, element: Ints) -> Ints:
+    """Return an image of each pixel's element, from 1.
+
+    A pale fill under several elements is divided halfway between their inks, and not by its tiles.
+    """
+    atoms = note.atoms
+    owners = np.append(0, element + 1).astype(np.int32).take(atoms.labels)
+    torn = atoms.seams * ((element[:, None] != element) & (element >= 0) & (element[:, None] >= 0))
+    if torn.sum() < 2 * SHORTEST_SEAM:
+        return owners
+    solid = dilated(atoms.strokes | (note.ink.strength >= PALE), 2)
+    fills = Components.of((owners > 0) & ~solid)
+    inside = fills.labels > 0
+    main = majority(fills.labels[inside], owners[inside], len(fills.areas))[1]
+    shared = fills.select(fills.areas - main > SHORTEST_SEAM)
+    seeds = owners * (solid & dilated(shared, 2))
+    return np.where(shared, spread(seeds)[0], owners) if seeds.any() else owners

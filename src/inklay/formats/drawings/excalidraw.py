@@ -10,7 +10,7 @@ import numpy as np
 from inklay.core.arrays import Floats
 from inklay.core.boxes import centres, grown, sizes
 from inklay.core.drawing import STILL, Content, Drawing, Edit, Link, Move, unique_ids
-from inklay.formats.drawings.excalidraw_new import sign_elements
+from inklay.formats.drawings.excalidraw_new import Fields, sign_elements
 from inklay.formats.drawings.excalidraw_shapes import Shape, places_of
 from inklay.formats.drawings.limits import RefusedError, check_count, check_version
 from inklay.formats.drawings.markup import parse_colour, rounded_lines
@@ -20,8 +20,6 @@ MARGIN = 0.04  # a board has no edges; its page is this much of its mean side ar
 DIGITS = 6
 BINDINGS = ("startBinding", "endBinding")
 _LENGTHS = ("width", "height", "strokeWidth", "fontSize", "baseline")
-
-Fields = dict[str, Any]
 
 
 class Scene(Drawing):
@@ -41,9 +39,8 @@ class Scene(Drawing):
     @cached_property
     def _shapes(self) -> list[Shape]:
         shapes = [Shape.of(element) for element in self._live]
-        for at, label in enumerate(
-            shapes
-        ):  # where a label on an arrow was saved counts for nothing
+        # Where a label on an arrow was saved counts for nothing.
+        for at, label in enumerate(shapes):
             if arrow := self._arrow_under(at, shapes):
                 x, y = _label_spot(arrow.turned(arrow.corners())).tolist()
                 label.x, label.y = x - label.width / 2, y - label.height / 2

@@ -93,13 +93,11 @@ class SceneFile(DrawingFile):
 
 
 def _json(scene: Scene, indent: int) -> bytes:
-    # Half of an emoji is legal in JavaScript's strings, and is written as the escape it came as.
-    text = json.dumps(scene.fields, ensure_ascii=False, separators=(",", ":"))
-    data = text.encode("utf-8", "backslashreplace")
     try:
-        return msgspec.json.format(data, indent=indent)
-    except msgspec.DecodeError:
-        return data
+        return msgspec.json.format(msgspec.json.encode(scene.fields), indent=indent)
+    except UnicodeEncodeError:
+        # Half of an emoji is legal in JavaScript's strings. It is written as the escape it came as.
+        return json.dumps(scene.fields).encode()
 
 
 def _block(text: str) -> tuple[int, int, bool, str]:

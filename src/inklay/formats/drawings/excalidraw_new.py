@@ -9,8 +9,9 @@ import numpy as np
 
 from inklay.core.arrays import Floats
 from inklay.core.boxes import grown
-from inklay.core.drawing import Colour, Sign
-from inklay.formats.drawings.markup import data_url, hex_colour
+from inklay.core.colours import Colour, hex_colour
+from inklay.core.drawing import Sign
+from inklay.formats.drawings.markup import data_url
 
 Fields = dict[str, Any]
 

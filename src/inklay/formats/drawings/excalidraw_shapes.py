@@ -10,7 +10,9 @@ import msgspec
 import numpy as np
 
 from inklay.core.arrays import Floats
-from inklay.core.drawing import Colour, Item, Kind, TextLine, corners_of
+from inklay.core.colours import Colour, hex_colour
+from inklay.core.drawing import Item, Kind, TextLine
+from inklay.core.quads import corners_of
 from inklay.formats.drawings import markup
 from inklay.formats.drawings.fonts import NARROW
 from inklay.formats.drawings.markup import numbers, tag
@@ -136,7 +138,7 @@ class Shape(msgspec.Struct, rename="camel"):
         else:
             inner = "" if self.type == "text" else self._lines(outline, colour)
         if backing:
-            inner += markup.rectangle(self.box, fill=markup.hex_colour(backing))
+            inner += markup.rectangle(self.box, fill=hex_colour(backing))
         if paragraph:
             inner += paragraph.markup("#999" if self.type in FRAMES else colour)
         if not self.angle and self.opacity == 100:

@@ -1,5 +1,7 @@
 """What a drawing file may hold, and parsing that refuses more."""
 
+import gzip
+import io
 import json
 import re
 import zipfile
@@ -12,6 +14,7 @@ import numpy as np
 from lxml import etree
 
 from inklay.core.errors import InputError
+from inklay.formats.json_count import element_count
 
 MAX_UNPACKED_BYTES = 256 << 20
 MAX_OBJECTS = 100_000
@@ -24,6 +27,8 @@ _MALFORMED = (
     *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError),
     *(EOFError, OSError, zlib.error, zipfile.BadZipFile, etree.LxmlError),
 )
+_JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_NO_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 # Illustrator names its namespaces with entities. Any other kind can read a file or explode.
 _ODD_ENTITY = re.compile(rb"""<!ENTITY(?!\s+[\w.-]+\s+("[^"&%<]{0,500}"|'[^'&%<]{0,500}')\s*>)""")
 
@@ -71,9 +76,15 @@ def check_version(program: str, version: object, newest: int) -> None:
         )
 
 
+def gunzip(data: bytes) -> bytes:
+    # Seeking unpacks without keeping, so a bomb costs no memory.
+    check_unpacked(gzip.GzipFile(fileobj=io.BytesIO(data)).seek(MAX_UNPACKED_BYTES + 1))
+    return gzip.decompress(data)
+
+
 def inflate(data: bytes) -> bytes:
-    """Return what a gzip or zlib stream holds."""
-    stream = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    """Return what a zlib stream holds."""
+    stream = zlib.decompressobj()
     unpacked = stream.decompress(data, MAX_UNPACKED_BYTES + 1)
     check_unpacked(len(unpacked))
     if not stream.eof:
@@ -83,18 +94,12 @@ def inflate(data: bytes) -> bytes:
 
 def parse_json(text: str | bytes) -> Any:
     check_unpacked(len(text))
-    value = json.loads(text)
-    level = [value]
-    for _ in range(MAX_NESTING):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, (dict, list))
-        ]
-    if level:
+    data = text if isinstance(text, bytes) else text.encode(errors="replace")
+    check_count(element_count(data))
+    brackets = np.frombuffer(_JSON_STRING.sub(b"", data).translate(None, _NO_BRACKETS), np.uint8)
+    if np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum().max(initial=0) > MAX_NESTING:
         raise too_deep()
-    return value
+    return json.loads(text)
 
 
 def parse_xml(data: bytes) -> Node:

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 from html import escape
@@ -12,13 +11,14 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from inklay.core.arrays import Floats
-from inklay.core.drawing import Colour, Sign
+from inklay.core.colours import Colour, hex_colour
+from inklay.core.drawing import Sign
+from inklay.core.text import xml_text
 from inklay.formats.drawings.fonts import FALLBACK_FONTS
 
 SVG_NAMESPACE = "http://www.w3.org/2000/svg"
 XLINK_NAMESPACE = "http://www.w3.org/1999/xlink"
 MAX_EMBEDDED_PIXELS = 60_000_000
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def numbers(values: Floats, digits: int = 2) -> str:
@@ -28,7 +28,7 @@ def numbers(values: Floats, digits: int = 2) -> str:
 
 
 def escaped(text: str) -> str:
-    return escape(_NOT_XML.sub("", text))
+    return escape(xml_text(text))
 
 
 def tag(name: str, inner: str = "", /, **attributes: str | float | None) -> str:
@@ -66,10 +66,6 @@ def document(inner: str, window: Floats, size_wh: Iterable[float], paper: Colour
 
 def view_box(window: Floats) -> str:
     return numbers(np.append(window[:2], window[2:] - window[:2]), 6)
-
-
-def hex_colour(colour: Colour) -> str:
-    return f"#{bytes(colour).hex()}"
 
 
 @lru_cache(1024)

@@ -13,7 +13,7 @@ from inklay.formats.drawings.excalidraw_files import (
 from inklay.formats.drawings.limits import (
     RefusedError,
     check_unpacked,
-    inflate,
+    gunzip,
     parse_json,
     parse_xml,
     reading,
@@ -43,7 +43,7 @@ def _file_of(data: bytes) -> DrawingFile | None:
     if data.startswith(b"PK\3\4"):
         return Notebook.from_zip(data)
     if data.startswith(b"\x1f\x8b"):
-        data = inflate(data)
+        data = gunzip(data)
     encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     head = data[:4096].decode(encoding, "replace")
     if "\0" in head or head.startswith("%PDF"):
@@ -52,7 +52,7 @@ def _file_of(data: bytes) -> DrawingFile | None:
     text = data.decode(encoding, "surrogateescape" if encoding != "utf-16" else "strict")
     opening = _OPENING.match(head)
     if opening and opening[1] == "{":
-        return SceneFile(parse_json(data))
+        return SceneFile(parse_json(text if encoding == "utf-16" else data))
     if opening and f"<!-- payload-type:{MEDIA_TYPE} -->" in text:
         return SceneFile.from_svg(text)
     if not head.lstrip().startswith(("<?xml", "<svg")) and has_drawing_block(text):

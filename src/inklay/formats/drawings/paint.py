@@ -12,7 +12,7 @@ from typing import Any
 from PIL import Image
 
 from inklay.core.arrays import Floats
-from inklay.core.drawing import Colour
+from inklay.core.colours import Colour
 from inklay.formats.drawings.fonts import BUNDLED_FONT, bundled_font_file
 from inklay.formats.drawings.limits import RefusedError
 from inklay.formats.drawings.markup import document

@@ -12,7 +12,8 @@ from lxml import etree
 
 from inklay.core.arrays import Floats
 from inklay.core.boxes import areas, grown, intersections, sizes
-from inklay.core.drawing import STILL, Colour, Content, Drawing, DrawingFile, Edit, Item, unique_ids
+from inklay.core.colours import Colour
+from inklay.core.drawing import STILL, Content, Drawing, DrawingFile, Edit, Item, unique_ids
 from inklay.formats.drawings import markup
 from inklay.formats.drawings.fonts import FALLBACK_FONTS
 from inklay.formats.drawings.limits import MAX_OBJECTS, Node, check_count, encode_xml
@@ -241,7 +242,8 @@ class SvgFile(DrawingFile):
 
     def __init__(self, root: Node) -> None:
         tops = root.xpath("count(*) + count(*[@*[local-name()='groupmode']]/*)")
-        check_count(tops)
+        crowded = root.xpath(f"count(//*[*[{MAX_OBJECTS + 1}]]/*)")
+        check_count(max(tops, crowded))  # before the slower work
         check_references(root)
         self.pages = [SvgDrawing(root)]
 

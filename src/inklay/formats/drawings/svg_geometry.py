@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from inklay.core.arrays import Floats
-from inklay.core.drawing import Item, Kind, TextLine, corners_of
+from inklay.core.drawing import Item, Kind, TextLine
+from inklay.core.quads import corners_of
 from inklay.formats.drawings.fonts import NARROW, is_monospaced, text_width
 from inklay.formats.drawings.limits import Node
 from inklay.formats.drawings.markup import parse_colour

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from inklay.core.drawing import TextLine, corners_of
+from inklay.core.drawing import TextLine
+from inklay.core.quads import corners_of
 from inklay.formats.drawings.fonts import FALLBACK_FONTS, is_monospaced, text_width
 from inklay.formats.drawings.markup import escaped, tag
 

@@ -13,21 +13,13 @@ import numpy as np
 from lxml import etree
 
 from inklay.core.arrays import Floats
-from inklay.core.drawing import (
-    STILL,
-    Content,
-    Drawing,
-    Edit,
-    Item,
-    Move,
-    Sign,
-    TextLine,
-    corners_of,
-)
+from inklay.core.colours import hex_colour
+from inklay.core.drawing import STILL, Content, Drawing, Edit, Item, Move, Sign, TextLine
+from inklay.core.quads import corners_of
 from inklay.formats.drawings import markup
 from inklay.formats.drawings.fonts import NARROW
 from inklay.formats.drawings.limits import Node, RefusedError
-from inklay.formats.drawings.markup import hex_colour, numbers, parse_colour, tag
+from inklay.formats.drawings.markup import numbers, parse_colour, tag
 from inklay.formats.drawings.typeset import Paragraph
 from inklay.formats.pdf import first_page_picture, is_pdf
 

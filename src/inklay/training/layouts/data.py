@@ -9,7 +9,7 @@ import numpy as np
 from inklay.core.arrays import Floats
 from inklay.core.errors import InputError
 from inklay.core.layout import LayoutSet
-from inklay.formats.layout_repair import Filters, repaired
+from inklay.formats.layouts.repair import Filters, repaired
 from inklay.generate.ordering import in_order
 from inklay.generate.tokens import to_steps
 from inklay.models.layout_file import Spec

@@ -9,7 +9,7 @@ import numpy as np
 from inklay.core.arrays import Floats
 from inklay.core.boxes import sizes
 from inklay.core.layout import Layout, LayoutSet
-from inklay.formats.layout_files import ROLES
+from inklay.formats.layouts.files import ROLES
 
 LONG_SIDE = 1600
 MOST_BODIES = 48

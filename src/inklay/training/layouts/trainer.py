@@ -21,10 +21,10 @@ from inklay.training.layouts.checkpoint import Progress, RunState, start_from
 from inklay.training.layouts.data import TrainingData, prepare
 from inklay.training.layouts.fitted_prior import fit_prior
 from inklay.training.layouts.graphs import export_graphs
-from inklay.training.layouts.muon import Muon
 from inklay.training.layouts.network import Network
 from inklay.training.layouts.objective import Losses, Objective
 from inklay.training.layouts.recipe import Budget, Recipe
+from inklay.training.muon import Muon
 
 # Validation and a checkpoint come after this share of the budget or this long, if sooner.
 CHECK_SHARE = 0.05

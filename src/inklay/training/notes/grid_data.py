@@ -12,9 +12,9 @@ from inklay.core.boxes import centres, sizes
 from inklay.core.cells import cell_boxes, cell_path
 from inklay.core.options import Arrangement
 from inklay.core.plan import Plan
+from inklay.core.quads import corners_of, quad_boxes
 from inklay.ink.masks import Components, paint, resized
 from inklay.ink.note import Note
-from inklay.ink.words import line_boxes
 from inklay.order.grid import PICTURE_SIDE, encoder_inputs
 from inklay.training.notes.grid_encoder import GridEncoder
 
@@ -40,7 +40,7 @@ class GridNote:
         read = [element.role != "credit" for element in plan.elements]
         boxes = plan.boxes[read] / (note.size_wh * 2)
         path = Arrangement(path=str(plan.meta.get("cells", "auto"))).cells or cell_path(boxes)
-        lines = line_boxes(note.lines) / (note.working_wh * 2)
+        lines = quad_boxes(note.lines) / (note.working_wh * 2)
         pixels = resized(note.ink.on_white, (SIDE, SIDE))
         return GridNote(
             pixels, plan.width / plan.height, lines, note.words(range(len(lines))), boxes, path
@@ -91,7 +91,7 @@ def _text_regions(lines: Floats) -> Floats:
     """Count, for each 3×3 cell, the paragraphs on each set of its four parts, `(9, 16)`."""
     step = 16
     lines = lines + 0.3 * sizes(lines)[:, 1:] * (0, -1, 0, 1)
-    written = paint((6 * step,) * 2, (lines * 6 * step)[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]) > 0
+    written = paint((6 * step,) * 2, corners_of(lines * 6 * step)) > 0
     paragraphs = Components.of(written)
     cells = paragraphs.labels.reshape(3, 2, step, 3, 2, step).transpose(0, 3, 1, 4, 2, 5)
     labels = np.arange(1, len(paragraphs.areas))[:, None, None, None]

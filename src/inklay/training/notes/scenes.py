@@ -8,15 +8,20 @@ from PIL import Image
 
 from inklay.core.arrays import Floats, Ints, Pixels
 from inklay.core.boxes import bounds, grown, sizes
+from inklay.core.colours import WHITE
 from inklay.core.outlines import owner_map
 from inklay.core.page import Page
 from inklay.core.plan import Plan
-from inklay.ink.masks import Components, label_boxes, majority, strongest_channel
+from inklay.core.quads import corners_of
+from inklay.ink.arrows import find_links
+from inklay.ink.masks import Components, majority, strongest_channel
 from inklay.ink.note import WORKING_PIXELS, Note
 from inklay.ink.paper import Paper
+from inklay.ink.runs import label_boxes
 from inklay.ink.separate import Ink
 
-WHITE = (255, 255, 255)
+SHAFT, HEAD = 1, 2
+HEAD_REACH = 20  # from the tip, in working pixels
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class Scene:
     owners: Ints  # each pixel's element, from 1
     lines: Floats
     roles: tuple[str, ...]
+    arrows: Pixels  # SHAFT or HEAD where an arrow is known to be, else 0
 
     @staticmethod
     def of(note: Note, plan: Plan) -> "Scene":
@@ -39,7 +45,8 @@ class Scene:
         whole = parts.select((tally > 0.85 * parts.areas) & (sizes(parts.boxes).max(axis=1) < 300))
         owners[whole] = winner[parts.labels[whole]]
         roles = tuple(element.role for element in plan.elements)
-        return Scene(ink.on_white, owners.astype(np.uint16), note.lines, roles)
+        arrows = _labelled_arrows(note, owners * ink.mask, plan)
+        return Scene(ink.on_white, owners.astype(np.uint16), note.lines, roles, arrows)
 
     @property
     def note(self) -> Note:
@@ -51,8 +58,7 @@ class Scene:
 
     @property
     def boxes(self) -> Floats:
-        ys, xs = np.nonzero(self.owners[::2, ::2])
-        return 2 * label_boxes(self.owners[2 * ys, 2 * xs] - 1, xs, ys, len(self.roles))
+        return 2 * label_boxes(self.owners[::2, ::2], len(self.roles))
 
     @property
     def line_owners(self) -> Ints:
@@ -62,7 +68,7 @@ class Scene:
 
     def warped(self, matrix: Floats, window: Floats) -> "Scene":
         """Return the box `window` through the 2×2 `matrix`, at working size again."""
-        corners = window[[[0, 1], [2, 1], [2, 3], [0, 3]]] @ matrix.T
+        corners = corners_of(window) @ matrix.T
         extent = np.ptp(corners, axis=0)
         factor = np.sqrt(WORKING_PIXELS / extent.prod())
         affine = factor * np.column_stack([matrix, -corners.min(axis=0)])
@@ -74,7 +80,22 @@ class Scene:
             cv2.warpAffine(self.owners, affine, size, flags=cv2.INTER_NEAREST),
             lines.astype(np.float32),
             self.roles,
+            cv2.warpAffine(self.arrows, affine, size, flags=cv2.INTER_NEAREST),
         )
+
+
+def _labelled_arrows(note: Note, owners: Ints, plan: Plan) -> Pixels:
+    """Find the ink of the plan's connectors, which say only what they join."""
+    arrows = np.zeros(owners.shape, np.uint8)
+    joined = {(connector.start, connector.end) for connector in plan.connectors}
+    for line in find_links(note, owners):
+        forward, backward = (line.start, line.end) in joined, (line.end, line.start) in joined
+        if forward != backward:
+            rows, columns = line.pixels
+            x, y = line.ends[int(forward)]
+            reach = min(HEAD_REACH, 0.45 * np.linalg.norm(line.ends[1] - line.ends[0]))
+            arrows[line.pixels] = np.where(np.hypot(columns - x, rows - y) < reach, HEAD, SHAFT)
+    return arrows
 
 
 def varied(scene: Scene, rng: np.random.Generator) -> Scene:

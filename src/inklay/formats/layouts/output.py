@@ -10,8 +10,8 @@ import msgspec
 from inklay.core.errors import UsageError
 from inklay.core.files import StrPath, write_atomically
 from inklay.core.layout import LayoutSet
-from inklay.formats.coco import encode_coco
-from inklay.formats.layout_sheet import Panel, Sheet, check_panel_count, sheet_png, sheet_svg
+from inklay.formats.layouts.coco import encode_coco
+from inklay.formats.layouts.sheet import Panel, Sheet, check_panel_count, sheet_png, sheet_svg
 
 PICTURES = {".png": sheet_png, ".svg": sheet_svg}
 FORMAT = "inklay-layout-inspection"

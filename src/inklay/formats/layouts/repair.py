@@ -10,7 +10,7 @@ from inklay.core.boxes import areas, sizes
 from inklay.core.errors import InputError, UsageError
 from inklay.core.files import StrPath
 from inklay.core.layout import MAX_ELEMENTS, Layout, LayoutSet
-from inklay.formats.layout_files import read_layouts
+from inklay.formats.layouts.files import read_layouts
 
 # Boxes stored as rounded fractions pass the page's edge by this much, and are not worth a word.
 ROUNDING = 1e-3

@@ -17,9 +17,9 @@ from inklay.core.errors import InputError
 from inklay.core.files import MAX_FILE_BYTES, StrPath, read_bytes
 from inklay.core.layout import Layout, LayoutSet, merged_categories
 from inklay.core.plan import PLAN_FORMAT, Plan, Role
-from inklay.formats.coco import decode_coco
+from inklay.formats.layouts.coco import decode_coco
+from inklay.formats.layouts.rico import decode_rico
 from inklay.formats.plan_file import decode_plan
-from inklay.formats.rico import decode_rico
 
 FORMATS = "COCO JSON, RICO's semantic JSON, YOLO labels or inklay plans"
 ROLES = {role: number for number, role in enumerate(get_args(Role), 1)}
@@ -43,7 +43,7 @@ def layout_of_plan(plan: Plan, name: str = "") -> Layout:
 
 
 def _read_path(path: Path, drop_crowds: bool) -> list[LayoutSet]:
-    from inklay.formats.yolo import is_label_file, read_yolo
+    from inklay.formats.layouts.yolo import is_label_file, read_yolo
 
     if not path.is_dir():
         is_yolo = path.suffix.lower() == ".txt"

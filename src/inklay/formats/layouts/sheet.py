@@ -11,8 +11,10 @@ import numpy as np
 
 from inklay.core.arrays import Floats
 from inklay.core.boxes import areas
+from inklay.core.colours import Colour, hex_colour
 from inklay.core.errors import UsageError
 from inklay.core.layout import Layout
+from inklay.core.text import printable
 
 MAX_PANELS = 1024
 GAP = 16
@@ -22,7 +24,6 @@ LETTER = 0.62 * FONT  # a generous mean width, for fitting names without measuri
 LONGEST_NAME = 24
 FILL = 0.3
 
-Colour = tuple[int, int, int]
 INK, EDGE, DESK, PAPER = (40, 40, 46), (190, 190, 196), (240, 240, 243), (255, 255, 255)
 # Okabe and Ito's set, which colour-blind readers tell apart; further classes step round the hues.
 PALETTE = [
@@ -96,7 +97,7 @@ def sheet_svg(sheet: Sheet) -> bytes:
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="{FONT}" '
-        f'fill="{_hex(INK)}">'
+        f'fill="{hex_colour(INK)}">'
     ]
     for shape in [_Box((0, 0, width, height), DESK, 1), *shapes]:
         if isinstance(shape, _Text):
@@ -107,8 +108,8 @@ def sheet_svg(sheet: Sheet) -> bytes:
         x0, y0, x1, y1 = shape.corners
         lines.append(
             f'<rect x="{x0:.2f}" y="{y0:.2f}" width="{x1 - x0:.2f}" height="{y1 - y0:.2f}" '
-            f'fill="{_hex(shape.fill)}" fill-opacity="{shape.opacity:.2f}" '
-            f'stroke="{_hex(shape.stroke)}" stroke-width="{shape.stroke_width}"/>'
+            f'fill="{hex_colour(shape.fill)}" fill-opacity="{shape.opacity:.2f}" '
+            f'stroke="{hex_colour(shape.stroke)}" stroke-width="{shape.stroke_width}"/>'
         )
     return "\n".join([*lines, "</svg>\n"]).encode()
 
@@ -165,7 +166,7 @@ def _panel(
 
 
 def _fitted(text: str, width: float) -> str:
-    shown, room = "".join(c if c.isprintable() else " " for c in text), round(width / LETTER)
+    shown, room = printable(text), round(width / LETTER)
     return shown if len(shown) <= room else shown[: room - 1] + "…"
 
 
@@ -174,7 +175,3 @@ def _colour(number: int) -> Colour:
         return PALETTE[number]
     red, green, blue = colorsys.hsv_to_rgb(number * 0.381966 % 1, 0.8, 0.55 + 0.15 * (number % 3))
     return round(255 * red), round(255 * green), round(255 * blue)
-
-
-def _hex(colour: Colour) -> str:
-    return "#" + bytes(colour).hex()
