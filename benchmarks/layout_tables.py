@@ -179,8 +179,8 @@ def latent_use(model: layouts.LayoutModel, data: str) -> dict[str, float]:
     }
     figures = {
         "kl_to_unit_gaussian": np.mean(nats),
-        "own_latent": np.mean(list(map(layouts.docsim, pages, own))),
-        "random_latent": np.mean(list(map(layouts.docsim, pages, random))),
+        "own_latent": np.mean(list(map(layouts.docsim, pages, own, strict=True))),
+        "random_latent": np.mean(list(map(layouts.docsim, pages, random, strict=True))),
     }
     return {name: round(float(value), 3) for name, value in (figures | apart).items()}
 

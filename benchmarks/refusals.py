@@ -58,7 +58,7 @@ def zipped(content: bytes) -> bytes:
 
 
 def obsidian(packed: str) -> bytes:
-    return f"---\nexcalidraw-plugin: parsed\n---\n# Drawing\n```compressed-json\n{packed}\n```\n".encode()
+    return f"# Drawing\n```compressed-json\n{packed}\n```\n".encode()
 
 
 def plan(count: int) -> bytes:

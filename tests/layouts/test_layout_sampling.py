@@ -106,7 +106,9 @@ def test_a_latent_stands_for_its_layout(publaynet):
     posteriors = [publaynet.encode(page) for page in pages]
     nats = [(mean**2 + np.exp(log) - 1 - log).sum() / 2 for mean, log in posteriors]
     decoded = publaynet.decode([posterior.mean for posterior in posteriors]).layouts
-    own, other = (np.mean(list(map(layouts.docsim, pages, d))) for d in (decoded, decoded[::-1]))
+    own, other = (
+        np.mean(list(map(layouts.docsim, pages, d, strict=True))) for d in (decoded, decoded[::-1])
+    )
     assert np.mean(nats) > 5
     assert own > 1.25 * other
 

@@ -13,8 +13,8 @@ from inklay.formats.labelled import load_labelled
 from inklay.jobs import DEMO_NOTE
 from inklay.models.notes import SHIPPED, note_network
 from inklay.segment.graph import build_graph
-from inklay.training.notes.grouping import graph_tensors
-from inklay.training.notes.grouping_net import GroupingNet
+from inklay.training.notes.grouping.net import GroupingNet
+from inklay.training.notes.grouping.train import graph_tensors
 from inklay.training.notes.weights import load_weights
 
 

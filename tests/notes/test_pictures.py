@@ -151,3 +151,37 @@ def test_a_phone_photo_loses_its_table_and_is_straightened(demo_picture):
     assert (np.asarray(tidied.picture).min(axis=2) > 245).mean() > 0.7
     x, y = (lambda lines: (lines[:, 1] - lines[:, 0]).T)(open_note(tidied.picture).lines)
     assert abs(np.median(np.degrees(np.arctan2(y, x)))) < 1
+
+
+def test_the_fold_between_facing_pages_is_no_ink(demo_picture):
+    page = demo_picture.resize((800, 565))
+    spread = Image.new("RGB", (1700, 1130), "white")
+    for corner in ((10, 0), (890, 0), (10, 565), (890, 565)):
+        spread.paste(page, corner)
+    from_fold = np.abs(np.arange(1700) - 850 - np.linspace(-6, 6, 1130)[:, None])
+    shade = 1 - np.exp(-from_fold / 14)[..., None] * (0.4, 0.45, 0.55)
+    note = open_note(shadowed(Image.fromarray((np.asarray(spread) * shade).astype(np.uint8))))
+    middle = note.working_wh[0] // 2
+    assert note.ink.mask[:, middle - 30 : middle + 30].mean() < 0.002
+    assert note.ink.mask.mean() > 0.05
+
+
+def test_a_thick_line_across_a_photo_is_not_the_edge_of_the_sheet(demo_picture):
+    photo = Image.new("RGB", (1700, 1330), "#6e4e34")
+    photo.paste(demo_picture, (0, 0))
+    draw = ImageDraw.Draw(photo)
+    draw.rectangle((0, 1130, 1599, 1330), "white")
+    draw.line((0, 1215, 1599, 1205), "black", 30)
+    note = open_note(shadowed(photo))
+    left, right, row = np.multiply((300, 1300, 1210), note.to_working[0]).astype(int)
+    assert note.ink.mask[row, left:right].all()
+
+
+def test_a_thin_pale_line_that_crosses_the_ruling_is_ink(demo, demo_picture):
+    drawn = demo_picture.copy()
+    ImageDraw.Draw(drawn).line((47, 30, 47, 200), (234, 206, 162), 3)
+    on_paper(drawn, squared).save(file := io.BytesIO(), "JPEG", quality=90)
+    note = open_note(Image.open(file))
+    note.lines = demo.note.lines
+    x, top, bottom = np.multiply((47.5, 35, 195), note.to_working[0]).astype(int)
+    assert note.ink.mask[top:bottom, x - 1 : x + 2].any(axis=1).mean() > 0.8

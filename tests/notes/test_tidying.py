@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 import inklay
 from inklay.core.boxes import sizes
+from inklay.ink.ownership import owned_ink
 from inklay.metrics.pages import page_faults
+from inklay.pipeline import open_note
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +90,16 @@ def test_a_note_that_cannot_be_divided_comes_out_whole(size, ink_amount):
 def test_results_show_in_a_notebook(tidied, demo):
     assert tidied._repr_png_().startswith(b"\x89PNG")
     assert demo._repr_png_() != tidied._repr_png_()
+
+
+def test_a_shared_background_is_divided_between_the_inks_and_not_by_tiles(demo, demo_picture):
+    shaded = Image.new("RGB", demo_picture.size, "white")
+    ImageDraw.Draw(shaded).rectangle((30, 20, 1570, 520), (225, 235, 215))
+    note = open_note(ImageChops.multiply(demo_picture, shaded))
+    owners = owned_ink(note, inklay.tidy(note).plan.elements)
+    left, top, right, bottom = np.multiply((930, 50, 1390, 215), note.to_working[0]).astype(int)
+    assert len(np.unique(owners[top:bottom, left:right])) == 1
+
+
+def test_numbers_in_rings_are_read(tidied):
+    assert [element.number for element in tidied.plan.elements] == [None, 1, 2, 3, 4, 5, 6, 7]

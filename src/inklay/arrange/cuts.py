@@ -104,7 +104,7 @@ def _least_lengths(sizes: Floats, levels: Floats) -> Floats:
         for axis in (X, Y):
             # Parts in line along the other axis, read the other way round.
             too_broad = (in_line[1 - axis][..., None] > levels[:, 1 - axis]).sum(axis=1)
-            turned = np.append(levels[:, axis], np.inf)[too_broad]
+            turned = np.r_[levels[:, axis], np.inf][too_broad]
             least[axis, first[:, 0], first[:, 0] + count] = np.minimum(in_line[axis], turned)
     return least
 

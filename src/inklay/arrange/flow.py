@@ -39,7 +39,7 @@ class LineBreaker:
         self.runs = Runs.of(sizes, axis, gap, levels, longest, DEEPEST_STACK)
         held = np.append(across, np.zeros(longest))[np.arange(len(items))[:, None] + range(longest)]
         tallest = np.maximum.accumulate(held, axis=1)[..., None]
-        allowed = np.append(0, levels[:-1]) < tallest
+        allowed = np.r_[0, levels[:-1]] < tallest
         allowed |= levels <= STACK_OVERSHOOT * 1.001 * tallest
         self.lengths = np.where(allowed, self.runs.lengths[:, 1:], np.inf)
 

@@ -41,7 +41,7 @@ def guides_for(plan: Plan, style: str, number_room: float) -> tuple[Guide, ...]:
         here = np.flatnonzero(pages == pages[start])
         apart = np.sort(distances(targets[[start, end], None], targets[here]), axis=1)[:, 1]
         clearance = float(np.clip(0.5 * apart.min(), 1.5 * width, 7 * width))
-        ends = np.searchsorted(here, (start, end))
+        ends = np.searchsorted(here, (start, end)).tolist()
         points = as_points(route(targets[here], ends[0], ends[1], clearance, canvas))
         guides.append(Guide(kind, points, round(width, 1), page=int(pages[start])))
     return tuple(guides)

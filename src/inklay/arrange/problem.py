@@ -29,7 +29,7 @@ class Problem:
     largest_scale: float = 1.0
 
     @staticmethod
-    def of(plan: Plan, canvas: tuple[int, int], proposal: Floats) -> "Problem":
+    def of(plan: Plan, canvas: tuple[int, int], proposal: Floats) -> Problem:
         page, extent = np.array([plan.width, plan.height]), np.array(canvas, float)
         margin = min(MARGIN * math.sqrt(extent.prod()), 0.025 * extent.min())
         room = np.array([margin, margin, *(extent - margin)])
@@ -60,13 +60,13 @@ class Problem:
         scale = self.side * math.sqrt(USUAL_FILL / self.sizes.prod(axis=1).sum())
         return min(scale, self.largest_scale)
 
-    def with_numbers(self, scale: float) -> "Problem":
+    def with_numbers(self, scale: float) -> Problem:
         """Return the problem with room for a number left of each element, at about `scale`."""
         smallest = np.median(self.sizes.min(axis=1))
         spare = min(2.3 * NUMBER_RADIUS * self.side / scale, 0.45 * smallest)
         return replace(self, sizes=self.sizes + np.array([spare, 0]), number_room=spare)
 
-    def with_outsized_shrunk(self, space: Floats, scale: float, least: float) -> "Problem":
+    def with_outsized_shrunk(self, space: Floats, scale: float, least: float) -> Problem:
         """Shrink what would not fit `space` at `scale`, so that it does not hold back the rest."""
         factors = (space / (self.sizes * scale)).min(axis=1).clip(least, 1)
         limits = np.maximum(factors.min() * UNEVENNESS / factors, 1)

@@ -37,7 +37,7 @@ def route(boxes: Floats, start: int, end: int, clearance: float, canvas: Floats)
     cost = legs.sum(axis=1) + 4 * clearance * (legs > 0.5).sum(axis=1)
     cost += 1e5 * _crossings(lines[:, 1:-1], grown(near, 0.3 * clearance))
     line = lines[cost.argmin()]
-    return np.asarray(line[np.append(True, legs[cost.argmin()] > 0.5)])
+    return np.asarray(line[np.r_[True, legs[cost.argmin()] > 0.5]])
 
 
 def _detours(first: Floats, second: Floats, clearance: float, lanes: Floats, axis: int) -> Floats:

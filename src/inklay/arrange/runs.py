@@ -24,7 +24,7 @@ class Runs:
     @staticmethod
     def of(
         sizes: Floats, axis: int, gap: float, thicknesses: Floats, longest: int, deepest: int
-    ) -> "Runs":
+    ) -> Runs:
         """Tabulate runs of up to `longest` elements, in stacks of up to `deepest`."""
         total, levels = len(sizes), len(thicknesses)
         padded = np.vstack([sizes, np.full((longest + deepest, 2), np.inf)]).astype(np.float32)

@@ -17,7 +17,7 @@ class Block:
 
     size: tuple[float, float]
     element: int = -1
-    parts: tuple["Block", ...] = ()
+    parts: tuple[Block, ...] = ()
     axis: int = X
     gap: float = 0.0
     backward: bool = False  # the first part is at the right or the bottom

@@ -31,7 +31,7 @@ def main() -> None:
     gc.set_threshold(100_000)  # importing makes many objects and next to no garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a kill also clears up its drafts
     try:
-        status = app.main(prog_name="inklay", standalone_mode=False)
+        status = app.main(prog_name="inklay", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         status = error.exit_code
@@ -42,7 +42,7 @@ def main() -> None:
     except InklayError as error:
         say(f"inklay: {error}")
         status = error.exit_status
-    except (KeyboardInterrupt, click.Abort):
+    except KeyboardInterrupt, click.Abort:
         _leave_at_once()
     gc.freeze()  # spares the interpreter a last search for garbage
     sys.exit(status)

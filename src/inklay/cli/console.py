@@ -3,12 +3,9 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from inklay.core.errors import MissingExtraError
 from inklay.core.text import printable
-
-Item = TypeVar("Item")
 
 
 def say(message: object) -> None:
@@ -16,7 +13,9 @@ def say(message: object) -> None:
     print(printable(str(message)), file=sys.stderr)
 
 
-def with_progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
+def with_progress[Item](
+    items: Iterable[Item], label: str, total: int | None = None
+) -> Iterable[Item]:
     """Yield `items`, with a progress bar where standard error is a terminal."""
     if not sys.stderr.isatty():
         return items

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from inklay.formats.layouts.repair import Filters
 
 
-def loaded(*paths: Path, filters: "Filters | None" = None) -> "LayoutSet":
+def loaded(*paths: Path, filters: Filters | None = None) -> LayoutSet:
     from inklay.formats.layouts.repair import describe_repairs, load_layouts
 
     layouts = load_layouts(*paths, filters=filters)
@@ -58,7 +58,7 @@ def prepare_output(output: Path | None, layouts: int, *inputs: Path | str | None
 
 
 def deliver(
-    result: "LayoutSet | Inspection",
+    result: LayoutSet | Inspection,
     output: Path | None,
     *,
     columns: int | None = None,

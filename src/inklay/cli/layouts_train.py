@@ -127,7 +127,7 @@ class _Reporter:
         self.percent = -1
         self.last_loss: float | None = None
 
-    def __call__(self, progress: "Progress") -> None:
+    def __call__(self, progress: Progress) -> None:
         self.is_main = True
         while self.percent < int(100 * progress.share):
             self.percent = next(self.bar, 100)

@@ -103,7 +103,7 @@ def validate(folder: Path, effort: float, seed: int) -> None:
 
     lessons = _lessons(folder, (), effort, False, seed).with_elements()
     with needing_train_extra():
-        from inklay.training.notes.validation import held_out_orders
+        from inklay.training.notes.order.validation import held_out_orders
 
     scores, labels = [], []
     for index, read in held_out_orders(lessons):
@@ -116,7 +116,7 @@ def validate(folder: Path, effort: float, seed: int) -> None:
 
 def _lessons(
     folder: Path, skipped: tuple[str, ...], effort: float, tune: bool | None, seed: int
-) -> "Lessons":
+) -> Lessons:
     import numpy as np
 
     from inklay.formats.labelled import load_labelled

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import click
 
 from inklay.core.options import Detail, Method, Segmenter
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)  # the library says what is wrong with a file
 
 
-def one_of(literal: Any) -> "click.Choice[str]":
+def one_of(literal: Any) -> click.Choice[str]:
     return click.Choice(get_args(literal))
 
 
-def output(meaning: str, **settings: Any) -> Callable[[Command], Command]:
+def output[Command: Callable[..., Any]](
+    meaning: str, **settings: Any
+) -> Callable[[Command], Command]:
     return click.option("--output", "-o", type=PATH, help=meaning, **settings)
 
 

@@ -93,7 +93,7 @@ def demo(output: Path) -> None:
     say(f"{run_demo(output)}; wrote {output}")
 
 
-def _run(jobs: list["Job"], run: Callable[["Job"], "Outcome"], label: str) -> None:
+def _run(jobs: list[Job], run: Callable[[Job], Outcome], label: str) -> None:
     from inklay.batch import run_all
     from inklay.formats.plan_file import encode_plan
 

@@ -16,7 +16,7 @@ class Sprite:
     extent: Floats  # where the picture lies, with its element's box as the unit square
 
     @staticmethod
-    def of(cutter: Cutter, index: int, page_pixels: int) -> "Sprite":
+    def of(cutter: Cutter, index: int, page_pixels: int) -> Sprite:
         """Cut an element out at its own size, or as on a page of `page_pixels` if that is less."""
         plan = cutter.plan
         scale = min(1.0, (page_pixels / (plan.width * plan.height)) ** 0.5)

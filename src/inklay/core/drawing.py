@@ -79,12 +79,12 @@ class Move(NamedTuple):
         shift = (self.x, self.y) * (coordinates.shape[-1] // 2)
         return np.asarray(coordinates * self.scale + shift)
 
-    def then(self, other: "Move") -> "Move":
+    def then(self, other: Move) -> Move:
         scale = other.scale
         return Move(self.scale * scale, self.x * scale + other.x, self.y * scale + other.y)
 
     @property
-    def inverse(self) -> "Move":
+    def inverse(self) -> Move:
         return Move(1 / self.scale, -self.x / self.scale, -self.y / self.scale)
 
 

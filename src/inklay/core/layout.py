@@ -49,7 +49,7 @@ class Layout:
         """The boxes as fractions of the page."""
         return self.boxes / (*self.size_wh, *self.size_wh)
 
-    def select(self, indices: Iterable[int]) -> "Layout":
+    def select(self, indices: Iterable[int]) -> Layout:
         """Return the page with only these elements, in this order."""
         picks = list(indices)
         labels = tuple(self.labels[pick] for pick in picks)
@@ -70,7 +70,7 @@ class LayoutSet:
     repairs: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, layouts: Iterable[Layout], *, ordered: bool = False) -> "LayoutSet":
+    def of(cls, layouts: Iterable[Layout], *, ordered: bool = False) -> LayoutSet:
         """Collect `layouts`, numbering their classes from 1 in alphabetical order."""
         pages = list(layouts)
         names = sorted({label for page in pages for label in page.labels})

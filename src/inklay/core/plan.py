@@ -123,13 +123,13 @@ class Plan(Struct, frozen=True, omit_defaults=True):
                 f"{size_wh[0]}×{size_wh[1]}; make a new one with `inklay read`"
             )
 
-    def unarranged(self) -> "Plan":
+    def unarranged(self) -> Plan:
         """Return the plan without what arranging added."""
         elements = tuple(replace(element, target=None, page=None) for element in self.elements)
         meta = {key: value for key, value in self.meta.items() if key != "path"}
         return replace(self, elements=elements, canvas=None, guides=(), meta=meta)
 
-    def reordered(self, order: Iterable[int]) -> "Plan":
+    def reordered(self, order: Iterable[int]) -> Plan:
         """Return the elements at the indices `order`; connectors follow their elements."""
         place = {int(old): new for new, old in enumerate(order)}
         connectors = tuple(

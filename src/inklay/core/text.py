@@ -20,7 +20,9 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     """Return a table under its first row, padded so that it also reads well in a terminal."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    return "\n".join(
+        f"| {' | '.join(map(str.ljust, line, widths, strict=True))} |" for line in lines
+    )
 
 
 def counted(count: int, noun: str) -> str:

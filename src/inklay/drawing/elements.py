@@ -48,9 +48,7 @@ def _redrawn(note: VectorNote, plan: Plan, holder: Ints, *, keep_boxes: bool) ->
     """Return the plan with the boxes, outlines and words of what each element holds."""
     count, removed = len(plan.elements), tuple(m for m in plan.marks if m.kind == "removed")
     riders = _riders(note, holder)
-    owners = (
-        np.append(0, (holder + 1) * (holder < count) * ~riders).astype("i4").take(note.item_map)
-    )
+    owners = np.r_[0, (holder + 1) * (holder < count) * ~riders].astype("i4").take(note.item_map)
     inked, shapes = ink_boxes(note, owners, count), shapes_of(note, owners, count)
     elements = list(plan.elements)
     for at in (filled := np.unique(holder[(holder >= 0) & (holder < count)])):

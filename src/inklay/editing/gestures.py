@@ -34,13 +34,13 @@ class InkPixels:
     drawing: Ints
 
     @staticmethod
-    def of(note: Note) -> "InkPixels":
+    def of(note: Note) -> InkPixels:
         at = np.nonzero(note.ink.mask)
         stroke, atom = note.strokes.labels[at], note.atoms.labels[at]
         letter = stroke * (sizes(note.strokes.boxes).max(axis=1) < LARGEST_LETTER)[stroke]
         if isinstance(note, VectorNote):  # an object is never divided
             letter = note.item_map[at]
-        run = atom * np.append(False, note.atoms.line >= 0)[atom]
+        run = atom * np.r_[False, note.atoms.line >= 0][atom]
         drawing = Components.of(note.ink.mask).labels[at]
         return InkPixels(note, np.flatnonzero(note.ink.mask), at[0], at[1], letter, run, drawing)
 
@@ -115,7 +115,7 @@ def _shares(chosen: Mask, groups: Ints) -> Floats:
 
 
 def _resampled(stroke: Floats, count: int = 60) -> Floats:
-    along = np.append(0, np.linalg.norm(np.diff(stroke, axis=0), axis=1).cumsum())
+    along = np.r_[0, np.linalg.norm(np.diff(stroke, axis=0), axis=1).cumsum()]
     stops = np.linspace(0, along[-1], count)
     return np.column_stack([np.interp(stops, along, stroke[:, axis]) for axis in (0, 1)])
 

@@ -33,7 +33,7 @@ class Holdings:
     count: int  # of the elements
 
     @staticmethod
-    def of(ink: InkPixels, plan: Plan) -> "Holdings":
+    def of(ink: InkPixels, plan: Plan) -> Holdings:
         return Holdings(ink, owned_ink(ink.note, plan.elements + plan.marks), len(plan.elements))
 
     @cached_property
@@ -65,8 +65,8 @@ def handed_over(
     shapes = shapes_of(ink.note, now.image, new, only=changed.tolist())
     # `flow[a, b]`: how much of the ink of the element at index a is now label b's.
     weights = np.where(ink.run > 0, WORD_WEIGHT, 1)
-    flow = np.bincount(held.labels * (new + 1) + after, weights, (new + 1) ** 2)
-    flow = flow.reshape(new + 1, new + 1)[1 : held.count + 1]
+    pairs = np.bincount(held.labels * (new + 1) + after, weights, (new + 1) ** 2)
+    flow = pairs.reshape(new + 1, new + 1)[1 : held.count + 1]
     heirs = np.where(flow.any(axis=1), flow.argmax(axis=1), np.arange(held.count) + 1)
     texts = _texts(plan, held, now, heirs, changed)
 

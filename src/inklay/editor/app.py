@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 from urllib.parse import quote
 
 import msgspec
@@ -26,8 +26,6 @@ MAX_UPLOAD_BYTES = 200 << 20
 LONGEST_NAME = 200
 STATIC = Path(__file__).parent / "static"
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-
-Fields = TypeVar("Fields", bound=Struct)
 
 
 @dataclass(frozen=True)
@@ -220,7 +218,7 @@ def _plan(raw: Raw) -> Plan:
     return decode_plan(bytes(raw), "the plan")
 
 
-def _decoded(body: bytes, kind: type[Fields]) -> Fields:
+def _decoded[Fields: Struct](body: bytes, kind: type[Fields]) -> Fields:
     try:
         return msgspec.json.decode(body, type=kind)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:

@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-from typing import TypeVar
 
 from inklay.core.errors import InklayError, UsageError
 from inklay.core.options import ReadOptions
@@ -13,9 +12,6 @@ from inklay.formats.documents import decode_document
 from inklay.pipeline import note_of
 
 KEPT_FILES, KEPT_PAGES = 4, 4  # an analysed page takes about 60 MB
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 
 
 class UnknownNoteError(InklayError):
@@ -58,7 +54,7 @@ class Shelf:
         return Workbench(note_of(document.load(page)), self.options)
 
 
-def _keep(latest: dict[Key, Value], key: Key, value: Value, most: int) -> None:
+def _keep[Key, Value](latest: dict[Key, Value], key: Key, value: Value, most: int) -> None:
     latest.pop(key, None)
     latest[key] = value
     if len(latest) > most:

@@ -45,7 +45,9 @@ def tidied_drawing(note: VectorNote, plan: Plan) -> Drawing:
         None if same_page else to_units.of(canvas),
         {at: to_units.of(corners) for at, corners in routes.items()},
         [
-            sign_of(guide, note.drawing.paper, Move(1, 0, guide.page * down[1]).then(to_units))
+            sign_of(
+                guide, note.drawing.paper, Move(1, 0, guide.page * plan.canvas[1]).then(to_units)
+            )
             for guide in guides
             if guide.points
         ],

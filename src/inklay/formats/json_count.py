@@ -13,5 +13,5 @@ def element_count(data: bytes) -> int:
     """Return 0 for a file that has no such list; its own reader says what is wrong."""
     try:
         return len(msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8), type=_Listing).elements)
-    except (msgspec.DecodeError, ValueError, RecursionError):
+    except msgspec.DecodeError, ValueError, RecursionError:
         return 0

@@ -81,7 +81,7 @@ def first_page_picture(data: bytes, width: float) -> Image | None:
             scale = min(max(width, 1) / across, MAX_INSET_SIDE / max(across, down))
             with closing(opened[0].render(scale=scale, fill_color=(255, 255, 255, 0))) as bitmap:
                 picture: Image = bitmap.to_pil().convert("RGBA")
-    except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError):
+    except pypdfium2.PdfiumError, ValueError, ZeroDivisionError:
         return None
     return picture
 

@@ -49,7 +49,7 @@ class Drafts:
     steered: bool = False
     same_noise: bool = False  # whether equal latents must give equal layouts
 
-    def part(self, rows: slice | Ints) -> "Drafts":
+    def part(self, rows: slice | Ints) -> Drafts:
         return replace(
             self, aspects=self.aspects[rows], latents=self.latents[rows], totals=self.totals[rows]
         )
@@ -73,7 +73,7 @@ class Graphs:
             return self._write(drafts.part(slice(start, start + BATCH)), sampling, rng)
 
         self._session("decoder")
-        pool = ThreadPoolExecutor(os.cpu_count())
+        pool = ThreadPoolExecutor(os.process_cpu_count())
         try:
             batches = pool.map(batch, range(0, len(drafts.totals), BATCH))
             return [tokens for written in batches for tokens in written]
@@ -141,7 +141,7 @@ class Graphs:
         if attention is not None:
             longest = given + 1  # the start and the given boxes are all that is read
         tokens = np.tile(codes.boundary_token(self.class_count), (count, longest + 1, 1))
-        wanted = np.tile(np.append(drafts.wanted, 0), (count, 1))
+        wanted = np.tile(np.r_[drafts.wanted, 0], (count, 1))
         lengths, live = np.full(count, longest), np.arange(count)
         empty = np.zeros((count, shape.heads, 0, shape.width // shape.heads), np.float32)
         cache = [empty] * (2 * shape.blocks)

@@ -32,7 +32,7 @@ def attention_maps(model: LayoutModel, layout: Layout) -> Inspection:
             for box in shown:
                 page = layout.select(range(box + 1)) if writing else layout
                 paid = weights[box if writing else box + lead, lead:]
-                paid = np.append(paid, 0)[: len(page)]
+                paid = np.r_[paid, 0][: len(page)]
                 strength = 0.85 * paid / max(paid.max(), 1e-9)
                 panels.append(Panel(page, f"{stack} {number}, box {box + 1}", [box], strength))
     data = {"layout": _fields(layout), "start_slot": bool(lead)}

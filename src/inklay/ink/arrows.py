@@ -28,7 +28,6 @@ class Link:
     chance: float  # that it is an arrow, and no divider or frame
     head: float  # from 0, where both ends look alike, to 1 for a plain head at `end`
     pixels: tuple[Ints, Ints]  # rows and columns
-    ends: Floats  # (2, 2): x and y at `start` and at `end`
 
     @property
     def is_arrow(self) -> bool:
@@ -87,8 +86,7 @@ def _link(body: Mask, ink: Mask, corner: Ints, owners: Ints) -> Link | None:
     start, end = (tail, tip) if forward > 0 else (tip, tail)
     columns, rows = (points + corner).T
     head = float(np.tanh(abs(forward) / 2))
-    ends = np.array([start.point, end.point])
-    return Link(start.owner - 1, end.owner - 1, float(sigmoid(odds)), head, (rows, columns), ends)
+    return Link(start.owner - 1, end.owner - 1, float(sigmoid(odds)), head, (rows, columns))
 
 
 def _distances(owners: Ints, owner: int, points: Floats) -> Floats:
@@ -124,7 +122,7 @@ class _End:
     bulk: float
 
     @staticmethod
-    def of(points: Ints, along: Floats, density: Floats, owners: Ints) -> "_End":
+    def of(points: Ints, along: Floats, density: Floats, owners: Ints) -> _End:
         span = np.clip(0.4 * along.max(), 8, 36)
         near = points[along <= span]
         behind = points[along <= 2.2 * span].mean(axis=0)

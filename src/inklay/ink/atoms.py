@@ -37,7 +37,7 @@ class Atoms:
     strokes: Mask  # image; ink that is thin, as against fills
 
     @staticmethod
-    def of(labels: Ints, line: Ints, strokes: Mask) -> "Atoms":
+    def of(labels: Ints, line: Ints, strokes: Mask) -> Atoms:
         """Return the atoms of a label image in which every label from 1 up has pixels."""
         return Atoms(labels, *spread(labels), label_boxes(labels, len(line)), line, strokes)
 
@@ -113,7 +113,7 @@ def _word_runs(parts: Components, strokes: Mask, lines: Floats) -> tuple[Ints, I
     whole = tally > 0.7 * parts.areas
     # Letters that touch a frame or each other across lines are cut along the line's edge.
     crossing = np.bincount(part[in_band], minlength=len(parts.areas))
-    cut = ~whole & (crossing > 0.08 * np.append(np.inf, heights)[winner] ** 2)
+    cut = ~whole & (crossing > 0.08 * np.r_[np.inf, heights][winner] ** 2)
     line = np.where(whole[part], winner[part], here * cut[part]) - 1
     ys, xs, line = ys[line >= 0], xs[line >= 0], line[line >= 0]
 

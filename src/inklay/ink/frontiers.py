@@ -16,7 +16,7 @@ class Frontiers:
     pixels: Ints  # (2, P): flat indices
 
     @staticmethod
-    def of(nearest: Ints, count: int) -> "Frontiers":
+    def of(nearest: Ints, count: int) -> Frontiers:
         """`nearest` is an image of the parts, counted from 1."""
         width, flat = nearest.shape[1], nearest.ravel()
         beside = np.flatnonzero(flat[:-1] != flat[1:])
@@ -28,8 +28,8 @@ class Frontiers:
     def total(self, image: Floats | Mask | None = None) -> Floats:
         """Return each frontier's length, or the sum of `image` along it."""
         values = None if image is None else image.ravel()[self.pixels[0]]
-        table = np.bincount(self.pair, values, self.count**2).astype(np.float32)
-        table = table.reshape(self.count, self.count)
+        totals = np.bincount(self.pair, values, self.count**2).astype(np.float32)
+        table = totals.reshape(self.count, self.count)
         return table + table.T
 
     def least(self, image: Floats) -> Floats:

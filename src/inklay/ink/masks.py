@@ -44,7 +44,7 @@ class Components:
     areas: Ints
 
     @staticmethod
-    def of(mask: Mask) -> "Components":
+    def of(mask: Mask) -> Components:
         count, labels = cv2.connectedComponents(mask.view(np.uint8))
         runs = RowRuns.of(labels)  # OpenCV's own statistics take four times as long
         return Components(labels, runs.boxes(count), runs.areas(count))
@@ -55,7 +55,7 @@ class Components:
 
     def select(self, chosen: Mask) -> Mask:
         """Return the pixels of the `chosen` parts."""
-        return np.asarray(np.append(False, chosen[1:]).take(self.labels))
+        return np.asarray(np.r_[False, chosen[1:]].take(self.labels))
 
 
 def spread(labels: Ints) -> tuple[Ints, Floats]:
@@ -66,7 +66,7 @@ def spread(labels: Ints) -> tuple[Ints, Floats]:
     distance, nearest = cv2.distanceTransformWithLabels(
         (~seeds).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
     )
-    names = np.append(0, labels[seeds]).astype(labels.dtype)
+    names = np.r_[0, labels[seeds]].astype(labels.dtype)
     return names.take(np.asarray(nearest, np.int32)), distance
 
 

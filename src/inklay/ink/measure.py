@@ -24,7 +24,7 @@ class InkMeasures:
     anchor: Ints  # (N, 2): the row and column of one of its pixels
 
     @staticmethod
-    def of(labels: Ints, count: int, ink: Ink, strokes: Mask) -> "InkMeasures":
+    def of(labels: Ints, count: int, ink: Ink, strokes: Mask) -> InkMeasures:
         """Measure the parts labelled 1 to `count`."""
         runs = RowRuns.of(2 * labels + strokes)
         part, is_stroke = np.divmod(runs.label, 2)
@@ -56,7 +56,7 @@ class InkMeasures:
     @property
     def mass(self) -> Floats:
         """How much each part matters to a reader: strokes count far more than fills."""
-        return self.stroke_area + 0.05 * self.area
+        return np.asarray(self.stroke_area + 0.05 * self.area)
 
     @property
     def axes(self) -> tuple[Floats, Floats, Floats]:

@@ -20,6 +20,7 @@ from inklay.models.ocr import find_lines, line_picture, read_lines
 WORKING_PIXELS = 1_500_000
 LONGEST_WORKING_SIDE = 6000
 USUAL_LINE_HEIGHT = 32.0
+TALLEST_LINE = 200  # a taller one is a heading, or a drawing that was taken for a letter
 LEAST_READING_CONFIDENCE = 0.5
 
 
@@ -59,7 +60,8 @@ class Note:
     def line_height(self) -> float:
         """The usual height of a text line."""
         sides = quad_sides(self.lines)
-        return float(np.median(sides.min(axis=1))) if len(sides) >= 3 else USUAL_LINE_HEIGHT
+        heights = sides.min(axis=1)[sides.min(axis=1) < TALLEST_LINE]
+        return float(np.median(heights)) if len(heights) >= 3 else USUAL_LINE_HEIGHT
 
     @cached_property
     def ink(self) -> Ink:

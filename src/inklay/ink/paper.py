@@ -14,6 +14,7 @@ THUMBNAIL_SHRINK = 4
 SAME_TINT = 0.075
 # A shadow is at least this wide, in thumbnail pixels; anything narrower is grey ink.
 NARROWEST_SHADOW = 23
+DULLEST_DRAWN_PAPER = 225
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Thumbnail:
     tint: Floats  # the paper's colour, at a typical brightness
 
     @staticmethod
-    def of(page: Pixels, near_text: Mask) -> "Thumbnail":
+    def of(page: Pixels, near_text: Mask) -> Thumbnail:
         pixels = resized(page, near_text.shape[::-1])
         inverted = _is_light_on_dark(page)
         pixels = ~pixels if inverted else pixels
@@ -88,6 +89,11 @@ class Thumbnail:
         calm = strongest_channel(cv2.morphologyEx(self.bare, cv2.MORPH_GRADIENT, square(3))) < 6
         shaded = calm & self.paper_tinted & (np.abs(self.bare - mode).max(axis=2) > 5)
         shaded &= ~np.isin(keys, values[counts > 0.004 * counts.sum()])
+        # But a photo that is saved with few colours has flat bands of light too, on dull paper.
+        step = np.abs(colours - mode).max(axis=1)
+        bands = counts[(step > 5) & (step < 32) & ~spikes].sum()
+        if mode.max() < DULLEST_DRAWN_PAPER and bands > 0.4 * paper:
+            return None
         shaded_share = shaded.mean() * counts.sum() / paper
         return mode if paper > 0.15 * counts.sum() and shaded_share < 0.2 else None
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Mask, Pixels
+from inklay.core.colours import Colour
 from inklay.ink.masks import Components, dilated, opened, square
 
 # In working pixels.
@@ -29,19 +30,17 @@ def find_ruling(strength: Pixels, on_sheet: Mask) -> Mask:
     return np.asarray((strength < ceiling) & ~on_fill)
 
 
-def without_other_hues(
-    ruling: Mask, page: Pixels, strength: Pixels, paper: tuple[int, int, int]
-) -> Mask:
-    """Take out of the ruling what is as pale but of another colour: a drawn frame, say."""
-    flat = np.flatnonzero(ruling & (strength > 4 * FAINTEST))
-    if not len(flat):
-        return ruling
+def other_hues(ruling: Mask, page: Pixels, strength: Pixels, paper: Colour) -> Mask:
+    """Return what is as pale as the ruling but of another colour: a drawn frame, say."""
+    other = np.zeros(ruling.shape, bool)
+    if not len(flat := np.flatnonzero(ruling & (strength > 4 * FAINTEST))):
+        return other
     offsets = np.abs(page.reshape(-1, 3).take(flat, axis=0) - np.array(paper, np.float32))
     hues = offsets / np.linalg.norm(offsets, axis=1, keepdims=True)
     usual = np.median(hues[::7], axis=0)
-    other = np.zeros(ruling.shape, bool)
     other.ravel()[flat] = hues @ usual < SAME_HUE * np.linalg.norm(usual)
-    return ruling & ~opened(other, 2, 2)
+    # Where it crosses the ruling the colours mix, so those gaps are bridged.
+    return cv2.morphologyEx(opened(other, 2, 2).view(np.uint8), cv2.MORPH_CLOSE, square(9)) > 0
 
 
 def _level_lines(thin: Pixels, on_sheet: Mask) -> Pixels | None:
@@ -55,7 +54,7 @@ def _level_lines(thin: Pixels, on_sheet: Mask) -> Pixels | None:
     typical = np.median(cv2.dilate(runs, np.ones((5, 1), np.uint8))[lines])
     if typical > 130:  # as dark as a pen: a table that the author drew
         return None
-    return dilated(lines, 1) * np.float32(1.35 * typical + 14)
+    return np.asarray(dilated(lines, 1) * np.float32(1.35 * typical + 14))
 
 
 def _is_periodic(lines: Mask, on_sheet: Mask) -> bool:
@@ -88,7 +87,7 @@ def _dots(strength: Pixels, on_sheet: Mask) -> Mask:
     in_line = (aside < 1 + 0.08 * apart) & (apart > PITCH_RANGE[0]) & (apart < PITCH_RANGE[1])
     across, down = (_repeats(apart, in_line & (offsets[..., axis] > aside)) for axis in (0, 1))
     # Dotted dividers are regular too, but only print has neighbours both ways.
-    if (across & down).mean() < 0.25:
+    if (across & down).mean() < 0.12:
         return nothing
     peaks = np.zeros(len(parts.areas), np.uint8)
     np.maximum.at(peaks, parts.labels[inside := parts.select(small)], strength[inside])

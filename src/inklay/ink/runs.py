@@ -18,7 +18,7 @@ class RowRuns:
     length: Ints
 
     @staticmethod
-    def of(labels: Ints) -> "RowRuns":
+    def of(labels: Ints) -> RowRuns:
         begins = np.ones(labels.shape, bool)
         np.not_equal(labels[:, 1:], labels[:, :-1], out=begins[:, 1:])
         start = np.flatnonzero(begins)

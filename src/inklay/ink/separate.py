@@ -9,9 +9,10 @@ import numpy as np
 from inklay.core.arrays import Floats, Mask, Pixels
 from inklay.core.colours import Colour
 from inklay.ink.edges import find_edge_shadows
+from inklay.ink.fold import find_fold, fold_shadow, is_fold_remnant
 from inklay.ink.masks import Components, dilated, opened, paint, resized, square, strongest_channel
 from inklay.ink.paper import THUMBNAIL_SHRINK, Paper, Thumbnail, find_paper
-from inklay.ink.ruling import find_ruling, without_other_hues
+from inklay.ink.ruling import find_ruling, other_hues
 from inklay.ink.sheet import find_sheet, skewed_sheet
 
 # Differences from the paper, out of 255.
@@ -76,11 +77,16 @@ def separate_ink(page: Pixels, lines: Floats) -> Ink:
 
     strength = strongest_channel(distance_from(paper.colour, page))
     inside = enlarged(~dilated(~on_sheet, 1))
-    ruling = without_other_hues(find_ruling(strength, inside), page, strength, paper.colour)
+    ruling = find_ruling(strength, inside)
+    coloured = other_hues(ruling, page, strength, paper.colour)
+    ruling &= ~coloured
     printed = ruling & (strength > PALEST_IN_A_PHOTO) if ruling.any() else None
     strength[~inside | ruling] = 0
     if corners is None:
         strength[find_edge_shadows(strength)] = 0
+    fold = None if paper.light is None else find_fold(thumbnail, on_sheet)
+    if fold is not None:
+        strength[fold_shadow(strength, fold)] = 0
     visible = _visible(strength, even=paper.light is None)
     if paper.light is not None:
         visible |= enlarged(_tinted(page[::2, ::2], paper)) & (strength > PALEST_TINT)
@@ -89,7 +95,10 @@ def separate_ink(page: Pixels, lines: Floats) -> Ink:
     kept = (clear >= 3) | (parts.areas >= SMALLEST_PALE_PATCH)
     written = parts.count(paint(page.shape, lines) > 0) > 0.5 * parts.areas
     if printed is not None or paper.light is not None:
-        kept &= written | ~_is_dirt(parts, strength, printed)
+        drawn = parts.count(coloured) > 0.5 * parts.areas
+        kept &= drawn | ~_is_dirt(parts, strength, printed, written)
+    if fold is not None:
+        kept &= written | ~is_fold_remnant(parts, fold, inside)
     if not on_sheet.all():
         touching = parts.count(dilated(~inside, 5)) > 0.03 * parts.areas
         on_rim = parts.count(enlarged(dilated(~on_sheet, SHEET_RIM))) > 0.9 * parts.areas
@@ -99,17 +108,20 @@ def separate_ink(page: Pixels, lines: Floats) -> Ink:
     return Ink(paper, page, strength, sheet, printed)
 
 
-def _is_dirt(parts: Components, strength: Pixels, printed: Mask | None) -> Mask:
+def _is_dirt(parts: Components, strength: Pixels, printed: Mask | None, written: Mask) -> Mask:
     """Tell which parts are paler than the pen, and either lone specks or remnants of ruling."""
     large = parts.select(parts.areas > LARGEST_SPECK)
     pen = np.percentile(strength[::2, ::2][large[::2, ::2]], 90) if large[::2, ::2].any() else 0
     pale = parts.count(strength > 0.8 * pen) < 0.1 * parts.areas
-    dirt = (parts.areas <= LARGEST_SPECK) & (parts.count(dilated(large, 10)) == 0)
+    lone = (parts.areas <= LARGEST_SPECK) & (parts.count(dilated(large, 10)) == 0)
+    dirt = lone.copy()
     if printed is not None:
         thin = parts.count(opened(parts.labels > 0, 5, 5)) < 0.3 * parts.areas
         on_ruling = parts.count(dilated(printed, 3)) > 0.3 * parts.areas
         dirt |= thin & on_ruling & (parts.areas < 2 * SMALLEST_PALE_PATCH)
-    return np.asarray(pale & dirt)
+    # Among writing, a pale speck may be a full stop, unless it is very pale.
+    faint = parts.count(strength > 0.45 * pen) == 0
+    return np.asarray(pale & dirt & (~written | (faint & lone)))
 
 
 def _tinted(page: Pixels, paper: Paper) -> Mask:

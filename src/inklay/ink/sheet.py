@@ -5,11 +5,13 @@ import numpy as np
 
 from inklay.core.arrays import Floats, Mask
 from inklay.core.quads import quad_sides
-from inklay.ink.masks import Components, opened, paint, square, strongest_channel
+from inklay.ink.masks import Components, dilated, opened, paint, square, strongest_channel
 from inklay.ink.paper import Thumbnail
 
 # Handwriting drifts by a degree or so on a straight page.
 LEAST_SKEW_DEGREES = 2.0
+WIDEST_LINE = 12  # in thumbnail pixels
+SAME_LIGHT = 0.03  # of the paper's brightness
 
 
 def find_sheet(thumbnail: Thumbnail, lines: Floats) -> tuple[Mask, Floats | None]:
@@ -34,6 +36,7 @@ def find_sheet(thumbnail: Thumbnail, lines: Floats) -> tuple[Mask, Floats | None
         paper = parts.select(has_writing & (parts.areas > 0.1 * largest))
         if paper.mean() < 0.12:
             continue
+        paper = _with_same_paper(paper, parts, thumbnail.brightness)
         hull = cv2.convexHull(cv2.findNonZero(paper.view(np.uint8)))
         on_sheet = paint(shape, [hull]) > 0
         if not on_sheet[rows, columns].all():
@@ -45,6 +48,17 @@ def find_sheet(thumbnail: Thumbnail, lines: Floats) -> tuple[Mask, Floats | None
             if on_sheet.mean() < 0.93:
                 break  # the table shows by its colour, so any other edge is a drawn line
     return found
+
+
+def _with_same_paper(paper: Mask, parts: Components, brightness: Floats) -> Mask:
+    """Add what lies beyond a thick drawn line, and is lit just as the paper on this side is."""
+    near = dilated(paper, WIDEST_LINE) & ~paper
+    for label in np.flatnonzero(parts.count(near)[1:] > 0.002 * paper.size) + 1:
+        part = parts.labels == label
+        here, beyond = brightness[paper & dilated(part, WIDEST_LINE)], brightness[part & near]
+        if abs(np.median(here) - np.median(beyond)) < SAME_LIGHT:
+            paper = paper | part
+    return paper
 
 
 def _corners(hull: Floats, shape: tuple[int, ...]) -> Floats | None:
@@ -60,7 +74,7 @@ def _corners(hull: Floats, shape: tuple[int, ...]) -> Floats | None:
     clockwise = quad[np.argsort(np.arctan2(y, x))]
     along = np.roll(clockwise, -1, axis=0) - clockwise
     top = (along[:, 0] / np.linalg.norm(along, axis=1)).argmax()
-    return np.roll(clockwise, -top, axis=0) + 0.5
+    return np.asarray(np.roll(clockwise, -top, axis=0) + 0.5)
 
 
 def skewed_sheet(lines: Floats, size_wh: tuple[int, int]) -> Floats | None:

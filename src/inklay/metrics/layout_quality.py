@@ -75,4 +75,4 @@ def box_distance(first: Sequence[Layout], second: Sequence[Layout]) -> float:
         centre_and_size(np.concatenate([page.unit_boxes for page in side])).T
         for side in (first, second)
     )
-    return float(np.mean(list(map(wasserstein_distance, ours, theirs))))
+    return float(np.mean(list(map(wasserstein_distance, ours, theirs, strict=True))))

@@ -30,7 +30,7 @@ class Scores:
     copies: float | None = None
 
     @classmethod
-    def mean(cls, rows: Sequence["Scores"]) -> "Scores":
+    def mean(cls, rows: Sequence[Scores]) -> Scores:
         columns = zip(*map(astuple, rows), strict=True)
         return cls(*(None if None in column else float(np.mean(column)) for column in columns))  # type: ignore[arg-type]
 

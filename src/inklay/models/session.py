@@ -4,17 +4,14 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import onnxruntime
-
-Arguments = ParamSpec("Arguments")
-Loaded = TypeVar("Loaded")
 
 WEIGHTS = Path(__file__).parent / "weights"
 
 
-def once(load: Callable[Arguments, Loaded]) -> Callable[Arguments, Loaded]:
+def once[**Arguments, Loaded](load: Callable[Arguments, Loaded]) -> Callable[Arguments, Loaded]:
     """Cache what `load` returns. A thread that asks while another loads it waits for that one."""
     cached: Callable[..., Loaded] = cache(load)
     locks: dict[object, threading.Lock] = {}

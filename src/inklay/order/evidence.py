@@ -52,14 +52,14 @@ class Evidence:
     def in_true_shape(self, unit_boxes: Floats) -> Floats:
         return np.asarray(unit_boxes * np.tile(np.sqrt([self.aspect, 1 / self.aspect]), 2))
 
-    def without(self, kinds: Collection[str]) -> "Evidence":
+    def without(self, kinds: Collection[str]) -> Evidence:
         """Return the evidence as if the note had none of these `KINDS`."""
         blanks = {name: getattr(self, name) * 0 for kind in kinds for name in KINDS[kind]}
         return replace(
             self, **blanks | ({"numbers": self.numbers * 0 - 1} if "marked" in blanks else {})
         )
 
-    def select(self, kept: Ints) -> "Evidence":
+    def select(self, kept: Ints) -> Evidence:
         rows = {name: getattr(self, name)[kept] for name in _ROWS}
         tables = {name: getattr(self, name)[np.ix_(kept, kept)] for name in _TABLES}
         return replace(self, **rows, **tables)

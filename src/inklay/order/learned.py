@@ -85,7 +85,7 @@ def walk_over(
         [np.full(len(sampled), vote / len(sampled)) for sampled, vote in readers]
     )
     walk = most_agreed(np.array(readings), weights)
-    return Walk(walk.order, np.append(sure_of_start, walk.confidence[1:]))
+    return Walk(walk.order, np.r_[sure_of_start, walk.confidence[1:]])
 
 
 def _stepper(evidence: Evidence, networks: Networks) -> NextStep:

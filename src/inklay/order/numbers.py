@@ -20,7 +20,7 @@ LEAST_BADGE_CONFIDENCE = 0.7
 SURE_TRUST = 0.7
 _WORDS = "step|part|no|nr|tip|day|rule|phase|stage|stap|deel|schritt|teil|étape|paso|passo|第"
 _DIGITS = re.compile(
-    rf"(?P<before>[#(\[]|(?:{_WORDS})\W{{0,2}})?\s*(?P<value>\d\d?)(?![\d%x+]|[.,:/-]\d)"
+    rf"(?P<before>[#(\[]|(?:{_WORDS})\W{{0,2}})?\s*(?P<value>(?!00)\d\d?)(?![\d%x+]|[.,:/-]\d)"
     r"(?P<after>\s*[.):\]°、-]|st\b|nd\b|rd\b|th\b|\s*$)?",
     re.IGNORECASE,
 )

@@ -25,7 +25,7 @@ class Splitter:
     ties: Floats
 
     @staticmethod
-    def of(evidence: Evidence) -> "Splitter":
+    def of(evidence: Evidence) -> Splitter:
         boxes = evidence.true_boxes
         contact = evidence.contact
         trust = number_trust(evidence.numbers, evidence.marked)

@@ -20,7 +20,7 @@ class Writing:
     typeset: bool = False
 
     @staticmethod
-    def of(lines: Floats, texts: Iterable[str] = ()) -> "Writing":
+    def of(lines: Floats, texts: Iterable[str] = ()) -> Writing:
         """Judge by the `texts` where they are in a right-to-left script, else by the margins."""
         directions = [unicodedata.bidirectional(letter) for text in texts for letter in text]
         by_script = directions.count("R") + directions.count("AL") > directions.count("L")

@@ -27,7 +27,7 @@ class Candidates:
     @staticmethod
     def of(
         graph: AtomGraph, verdict: Verdict, members: Mask, *, finely: bool = False
-    ) -> "Candidates":
+    ) -> Candidates:
         links = Links.of(graph, verdict)
         tree = link(links, members)
         mass: Floats = tree.groups @ graph.mass
@@ -60,11 +60,11 @@ class Candidates:
         held = chosen.astype(np.float32)
         chance = held @ self.links.agreement / (held @ self.links.weight + 1e-7) + 2 * held
         linked = tree.groups[: tree.singles].any(axis=0) & (chance.max(axis=0) > 0.05)
-        return np.where(linked, chance.argmax(axis=0), -1)
+        return np.asarray(np.where(linked, chance.argmax(axis=0), -1))
 
 
 def _odds(chance: Floats) -> Floats:
-    return np.log((chance + 0.02) / (1.02 - chance)) / 2
+    return np.asarray(np.log((chance + 0.02) / (1.02 - chance)) / 2)
 
 
 def _history(tree: Tree, mass: Floats) -> Floats:

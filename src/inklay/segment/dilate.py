@@ -22,7 +22,7 @@ def dilate_and_merge(ink: Mask) -> Ints:
     wide = np.zeros(len(boxes), int)
     wide[labels[ink] - 1] = wide_labels[ink]
     group = _joined((distances(boxes[:, None], boxes) < NEAR_PIXELS) & (wide[:, None] == wide))
-    labels = np.append(0, group + 1)[labels] * ink
+    labels = np.r_[0, group + 1][labels] * ink
     ranks = np.argsort(np.argsort(-np.bincount(labels[ink]), kind="stable")) + 1
     kept = (ranks * (ranks <= MAX_ELEMENTS)).astype(np.int32)[labels] * ink
     return np.asarray(spread(kept)[0] * ink)
@@ -35,7 +35,7 @@ def _merged_blobs(ink: Mask, kernel: tuple[int, int]) -> tuple[Ints, Floats]:
         smaller = np.minimum.outer(areas(boxes), areas(boxes))
         joined = _joined(intersections(boxes[:, None], boxes) > OVERLAP_RATIO * smaller)
         if joined.max() + 1 == len(boxes):
-            return np.append(0, group + 1)[parts.labels], boxes
+            return np.r_[0, group + 1][parts.labels], boxes
         group, boxes = joined[group], boxes_by(boxes, joined)
 
 

@@ -21,6 +21,7 @@ LANDMARK_REACH = 0.5  # of the page's mean side
 # Ink within twice these distances runs together into blobs, in line heights.
 BLOB_RADII = (0.12, 0.25, 0.42, 0.7)
 PICTURE_SIDE = 96
+USUAL_MARGIN, LEAST_MARGIN = 0.03, 30  # of the ink's mean side, and in working pixels
 COARSE = 3  # blobs and rooms are found on every third pixel
 
 
@@ -45,7 +46,8 @@ class AtomGraph:
 
 def build_graph(note: Note) -> AtomGraph:
     atoms, unit = note.atoms, note.line_height
-    side = float(np.sqrt(atoms.labels.size))
+    page = _used_part(atoms)
+    side = float(np.sqrt(bx.areas(page)))
     measures = InkMeasures.of(atoms.labels, len(atoms), note.ink, atoms.strokes)
     mass = measures.mass / measures.mass.sum()
     regions, region_features = _regions(atoms, note.strokes, measures, unit)
@@ -74,30 +76,37 @@ def build_graph(note: Note) -> AtomGraph:
     pairs = landmarks[np.stack(np.triu_indices(len(landmarks)), axis=1)]
     pairs = pairs[apart[pairs[:, 0], pairs[:, 1]] < LANDMARK_REACH * side]
     return AtomGraph(
-        nodes=columns(_describe_atoms(note, measures, gap), region_features),
-        boxes=(atoms.boxes / side).astype(np.float32),
+        nodes=columns(_describe_atoms(note, measures, gap, page), region_features),
+        boxes=((atoms.boxes - np.tile(page[:2], 2)) / side).astype(np.float32),
         mass=mass.astype(np.float32),
         neighbours=neighbours,
         edges=describe(np.arange(len(atoms))[:, None], neighbours),
         pairs=pairs,
         pair_features=describe(pairs[:, 0], pairs[:, 1]),
-        picture=_picture(atoms),
-        spots=(2 * bx.centres(atoms.boxes) / atoms.labels.shape[::-1] - 1).astype(np.float32),
+        picture=_picture(atoms, page),
+        spots=(2 * bx.centres(bx.relative_to(page, atoms.boxes)) - 1).astype(np.float32),
     )
 
 
-def _picture(atoms: Atoms) -> Floats:
-    labels, strokes = atoms.labels[::2, ::2], atoms.strokes[::2, ::2]
-    words = np.append(False, atoms.line >= 0).take(labels)
+def _used_part(atoms: Atoms) -> Ints:
+    """Return the box that counts as the page. The network learned from pages that are full."""
+    inked = bx.bounds(atoms.boxes)
+    margin = max(USUAL_MARGIN * float(bx.areas(inked)) ** 0.5, LEAST_MARGIN)
+    return np.asarray(bx.grown(inked, margin).clip(0, atoms.labels.shape[::-1] * 2), int)
+
+
+def _picture(atoms: Atoms, page: Ints) -> Floats:
+    window = np.s_[page[1] : page[3] : 2, page[0] : page[2] : 2]
+    labels, strokes = atoms.labels[window], atoms.strokes[window]
+    words = np.r_[False, atoms.line >= 0].take(labels)
     layers = np.dstack([words, strokes & ~words, labels > 0]).astype(np.float32)
     small = cv2.resize(layers, (PICTURE_SIDE,) * 2, interpolation=cv2.INTER_AREA)
     return 2 * small.transpose(2, 0, 1)
 
 
-def _describe_atoms(note: Note, measures: InkMeasures, gap: Floats) -> Floats:
+def _describe_atoms(note: Note, measures: InkMeasures, gap: Floats, page: Ints) -> Floats:
     atoms, unit = note.atoms, note.line_height
-    page = np.array(atoms.labels.shape[::-1])
-    side = np.sqrt(page.prod())
+    side = np.sqrt(bx.areas(page))
     is_text = atoms.line >= 0
     size = bx.sizes(atoms.boxes)
     line_sides = quad_sides(note.lines)
@@ -131,7 +140,7 @@ def _describe_atoms(note: Note, measures: InkMeasures, gap: Floats) -> Floats:
         np.log((cell + 16) / measures.area) / 2,
         np.arcsinh(4 * gap.min(axis=1).clip(max=side) / unit),
         3 * ((measures.centre - inked[:2]) / bx.sizes(inked) - 0.5),
-        np.exp(-np.minimum(atoms.boxes[:, :2], page - atoms.boxes[:, 2:]).min(axis=1) / 15),
+        np.exp(-np.abs(atoms.boxes - page).min(axis=1) / 15),
     )
 
 
@@ -146,7 +155,7 @@ def _regions(
     labels = atoms.labels[::COARSE, ::COARSE]
     distance = atoms.distance[::COARSE, ::COARSE]
     long = bx.sizes(strokes.boxes).max(axis=1) > 3 * unit
-    drawn = strokes.select(long) & np.append(False, atoms.line < 0).take(atoms.labels)
+    drawn = strokes.select(long) & np.r_[False, atoms.line < 0].take(atoms.labels)
     walls = cv2.dilate(drawn.view(np.uint8), np.ones((9, 9), np.uint8))[::COARSE, ::COARSE].copy()
     outer = cv2.findContours(walls, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     framed = cv2.drawContours(np.zeros_like(walls), outer, -1, (1,), cv2.FILLED)

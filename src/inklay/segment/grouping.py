@@ -58,7 +58,7 @@ def group_atoms(note: Note, options: ReadOptions, *, keep_marks: bool = False) -
     element = without_tears(note, element, graph.mass)
     if options.detail != "fine":
         element = with_whole_panels(note, without_holes(note, element, graph.mass))
-    element = np.unique(np.append(-1, element), return_inverse=True)[1][1:] - 1
+    element = np.unique(np.r_[-1, element], return_inverse=True)[1][1:] - 1
     if keep_marks:
         element = to_nearest(note, element, marks)
     held = np.eye(element.max() + 2)[element + 1, 1:].T * graph.mass

@@ -23,7 +23,7 @@ class Verdict:
     far: Floats  # (P,): the same for the graph's pairs
 
     @staticmethod
-    def of_logits(kinds: Floats, near: Floats, far: Floats) -> "Verdict":
+    def of_logits(kinds: Floats, near: Floats, far: Floats) -> Verdict:
         return Verdict(softmax(kinds), sigmoid(near[-1]), sigmoid(far))
 
     def chance(self, kind: str) -> Floats:
@@ -39,7 +39,7 @@ class Links:
     adjacent: Mask
 
     @staticmethod
-    def of(graph: AtomGraph, verdict: Verdict) -> "Links":
+    def of(graph: AtomGraph, verdict: Verdict) -> Links:
         count = len(graph.mass)
         agreement, weight = np.zeros((2, count, count), np.float32)
         rows = np.arange(count)[:, None]

@@ -34,21 +34,7 @@ def mark_chances(note: Note, model: Path | None) -> Floats:
     kin = verdict.near * drawn[graph.neighbours] * np.sqrt(graph.mass)[graph.neighbours]
     own = 2 * np.sqrt(graph.mass)
     swayed = (own * chance + (kin * chance[graph.neighbours]).sum(axis=1)) / (own + kin.sum(axis=1))
-    return np.asarray(np.maximum(swayed, _in_gutter(note)) * drawn)
-
-
-def _in_gutter(note: Note) -> Mask:
-    """Return the atoms of the fold between facing pages: a line down a whole photo."""
-    count = len(note.atoms)
-    if note.ink.paper.light is None:
-        return np.zeros(count, bool)
-    labels = note.atoms.labels[::4, ::4]
-    drawn = dilated(np.append(False, note.atoms.line < 0).take(labels), 2)
-    upright = Components.of(opened(drawn, len(labels) // 5 | 1, 1))
-    width, height = sizes(upright.boxes).T
-    fold = upright.select((height > 0.85 * len(labels)) & (width < 0.08 * height))
-    inside = np.bincount(labels[fold], minlength=count + 1)
-    return np.asarray(inside > 0.7 * np.bincount(labels.ravel(), minlength=count + 1))[1:]
+    return np.asarray(swayed * drawn)
 
 
 def find_dividers(note: Note, chance: Floats, crossing_share: float = CROSSING_SHARE) -> Mask:
@@ -57,7 +43,7 @@ def find_dividers(note: Note, chance: Floats, crossing_share: float = CROSSING_S
     if not maybe.any():
         return maybe
     labels = note.atoms.labels[::2, ::2]
-    inked = np.append(False, maybe).take(labels)
+    inked = np.r_[False, maybe].take(labels)
     body = dilated(inked, DASH_GAP // 2 + 1)
     lines = Components.of(body)
     side = THICKEST_LINE // 2 + DASH_GAP + 2
@@ -84,8 +70,8 @@ def find_arrows(note: Note, chance: Floats, element: Ints) -> Mask:
     found = np.zeros(len(atoms), bool)
     if not maybe.any():
         return found
-    owners = np.append(0, (element + 1) * ~maybe).astype(np.int32).take(atoms.labels)
-    for link in find_links(note, owners, np.append(False, maybe).take(atoms.labels)):
+    owners = np.r_[0, (element + 1) * ~maybe].astype(np.int32).take(atoms.labels)
+    for link in find_links(note, owners, np.r_[False, maybe].take(atoms.labels)):
         held = np.unique(atoms.labels[link.pixels]) - 1
         length = np.hypot(*np.ptp(link.pixels, axis=1))
         slender = len(link.pixels[0]) < THICKEST_ARROW * length**2

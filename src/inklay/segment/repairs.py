@@ -123,7 +123,7 @@ def with_shared_backgrounds(note: Note, element: Ints) -> Ints:
     A pale fill under several elements is divided halfway between their inks, and not by its tiles.
     """
     atoms = note.atoms
-    owners = np.append(0, element + 1).astype(np.int32).take(atoms.labels)
+    owners = np.r_[0, element + 1].astype(np.int32).take(atoms.labels)
     torn = atoms.seams * ((element[:, None] != element) & (element >= 0) & (element[:, None] >= 0))
     if torn.sum() < 2 * SHORTEST_SEAM:
         return owners

@@ -49,7 +49,7 @@ def settle_strays(note: Note, plan: Plan, options: ReadOptions, *, keep_marks: b
             chance *= note.atoms.line < 0
             dividers = find_dividers(note, chance, CROSSING_SHARE if forgotten else 0)
             element = np.where(dividers | (held > count), -1, held - 1)
-            is_mark = np.append(False, loose & (dividers | find_arrows(note, chance, element)))
+            is_mark = np.r_[False, loose & (dividers | find_arrows(note, chance, element))]
             owners[is_mark[atom] & (claimed == 0)] = 0
     elif not _overhangs(note, plan, owners):
         return plan

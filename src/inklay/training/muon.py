@@ -29,10 +29,9 @@ class Muon(torch.optim.Optimizer):
                 continue
             momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
             ahead = weight.grad.lerp(momentum.lerp_(weight.grad, 1 - MOMENTUM), MOMENTUM)
-            ahead = ahead.flatten(1)  # a convolution is a matrix of its filters
-            size = group["lr"] * ADAM_RMS * max(ahead.shape) ** 0.5
+            size = group["lr"] * ADAM_RMS * max(weight.shape) ** 0.5
             weight.mul_(1 - group["lr"] * group["weight_decay"])
-            weight.sub_(_orthogonal(ahead.to(self.dtype)).reshape_as(weight), alpha=size)
+            weight.sub_(_orthogonal(ahead.to(self.dtype)), alpha=size)
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

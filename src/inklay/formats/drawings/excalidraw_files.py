@@ -60,17 +60,17 @@ class SceneFile(DrawingFile):
         self.suffixes = tuple(dict.fromkeys([suffix, f".{self._came_as}", *SCENE_SUFFIXES]))
 
     @staticmethod
-    def from_markdown(text: str) -> "SceneFile":
+    def from_markdown(text: str) -> SceneFile:
         start, end, packed, _ = _block(text)
         scene = lz_string.decompress(text[start:end]) if packed else text[start:end]
         return SceneFile(parse_json(scene[: scene.rindex("}") + 1]), ".excalidraw.md", text)
 
     @staticmethod
-    def from_png(chunk: bytes) -> "SceneFile":
+    def from_png(chunk: bytes) -> SceneFile:
         return SceneFile(_unwrapped(chunk.decode("latin-1")), ".excalidraw.png")
 
     @staticmethod
-    def from_svg(text: str) -> "SceneFile":
+    def from_svg(text: str) -> SceneFile:
         version = re.search(r"<!-- payload-version:(\d+) -->", text)
         check_version("Excalidraw's SVG", version[1] if version else 1, 2)
         payload = text[text.index("<!-- payload-start -->") + 22 : text.index("<!-- payload-end")]

@@ -62,7 +62,7 @@ class Shape(msgspec.Struct, rename="camel"):
     scale: Any = (1, 1)
 
     @staticmethod
-    def of(element: dict[str, Any]) -> "Shape":
+    def of(element: dict[str, Any]) -> Shape:
         fields = {"endArrowhead": "arrow"} | element if element["type"] == "arrow" else element
         given = {key: value for key, value in fields.items() if value is not None}
         return msgspec.convert(given, Shape, strict=False)

@@ -86,7 +86,7 @@ def picture_url(data: bytes) -> str | None:
     """Return a URL that holds a picture file, unless it is not one or is too large to draw."""
     try:
         picture = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "GIF", "WEBP"))
-    except (OSError, ValueError, Image.DecompressionBombError):
+    except OSError, ValueError, Image.DecompressionBombError:
         return None
     fits = picture.width * picture.height <= MAX_EMBEDDED_PIXELS
     kind = "jpeg" if picture.format == "MPO" else str(picture.format).lower()

@@ -85,7 +85,7 @@ def flatten(path: str) -> list[Floats]:
                 line.append(level if name == "H" else complex(x, value + relative * y))
         else:
             values, taken = parse_numbers(listed), _POINTS_TAKEN[name]
-            points = list(map(complex, values[::2], values[1::2]))
+            points = list(map(complex, values[::2], values[1::2], strict=False))
             if command == "M" and points:  # the usual form of a pen stroke, taken in one go
                 lines.append(points)
                 points = []

@@ -112,7 +112,7 @@ def safe_url(url: str, *, nested: bool = False) -> str | None:
             return picture_url(data)
         check_references(root := parse_xml(data))
         return data_url(etree.tostring(make_safe(root, nested=True)), "image/svg+xml")
-    except (ValueError, RefusedError, etree.LxmlError):
+    except ValueError, RefusedError, etree.LxmlError:
         return None
 
 

@@ -89,7 +89,7 @@ class Sheet(Drawing):
         try:
             data = base64.b64decode(node.text or "")
             data = data if attached is None else self._attachment(attached.get("path"))
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             return None
         if is_pdf(data):
             left, _, right, _ = self.content.boxes[at]

@@ -43,7 +43,7 @@ class Notebook(DrawingFile):
             raise RefusedError("the notebook has no pages; give one with ink on it")
 
     @staticmethod
-    def from_zip(data: bytes) -> "Notebook":
+    def from_zip(data: bytes) -> Notebook:
         archive = zipfile.ZipFile(io.BytesIO(data))
         if CONTENT not in archive.namelist():
             raise RefusedError("a zip file, but not a Xournal++ notebook; unpack it first")

@@ -26,7 +26,7 @@ class _Annotation(msgspec.Struct, gc=False):
     category_id: Id | None = None
     bbox: tuple[float | None, ...] | None = None
     iscrowd: int | bool | None = 0
-    segments_info: "list[_Annotation] | None" = None
+    segments_info: list[_Annotation] | None = None
 
 
 class _Category(msgspec.Struct):

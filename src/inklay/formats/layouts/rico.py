@@ -12,7 +12,7 @@ SCREEN = (1440.0, 2560.0)
 class _View(msgspec.Struct):
     bounds: tuple[float, float, float, float] | None = None
     label: str | None = msgspec.field(name="componentLabel", default=None)
-    children: "list[_View | None] | None" = None
+    children: list[_View | None] | None = None
 
 
 def decode_rico(data: bytes, name: str) -> Layout:

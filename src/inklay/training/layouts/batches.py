@@ -31,7 +31,7 @@ class Corpus:
     class_count: int
 
     @classmethod
-    def of(cls, layouts: Sequence[Layout], names: Sequence[str]) -> "Corpus":
+    def of(cls, layouts: Sequence[Layout], names: Sequence[str]) -> Corpus:
         index = {name: number for number, name in enumerate(names)}
         lengths = np.array([len(layout) for layout in layouts])
         return cls(
@@ -70,7 +70,7 @@ class Batch(NamedTuple):
     latent_layouts: int
     layouts: int
 
-    def to(self, device: torch.device) -> "Batch":
+    def to(self, device: torch.device) -> Batch:
         return Batch._make(part.to(device) if isinstance(part, Tensor) else part for part in self)
 
 

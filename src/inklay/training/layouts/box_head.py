@@ -81,7 +81,7 @@ class Page:
     steps: int
 
     @classmethod
-    def blank(cls, state: Tensor, steps: int) -> "Page":
+    def blank(cls, state: Tensor, steps: int) -> Page:
         """The page of a decoder that writes all its boxes at once, and so sees none of them."""
         previous = state.new_zeros(*state.shape[:2], FIELDS, dtype=torch.int64)
         return cls(previous[:, :1], previous[..., :1] > 0, previous, steps)

@@ -44,7 +44,9 @@ def _note(rng: np.random.Generator) -> Layout:
         top, middle, bottom = _split(free, Y, rng.uniform(0.8, 1.2, 3))
         left, hub, right = _split(middle, X, rng.uniform(0.8, 1.2, 3))
         counts = 1 + rng.multinomial(bodies - 4, [0.4, 0.1, 0.4, 0.1])
-        sides = zip((top, right, bottom, left), counts, (X, Y, X, Y), (1, 1, -1, -1), strict=True)
+        sides = zip(
+            (top, right, bottom, left), counts.tolist(), (X, Y, X, Y), (1, 1, -1, -1), strict=True
+        )
         titles = [hub]
         cells = [
             c for side, k, axis, way in sides for c in _cells(side, k, axis, shape, rng)[::way]

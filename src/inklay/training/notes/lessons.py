@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 from torch import Tensor, nn
 
-from inklay.core.arrays import Floats
 from inklay.core.errors import InputError
 from inklay.formats.labelled import LabelledNote
 from inklay.ink.note import Note
@@ -16,7 +14,6 @@ from inklay.models.notes import network_file
 from inklay.training.notes.loop import Progress, Schedule, artist_weights, fit
 from inklay.training.notes.weights import load_weights
 
-Item = TypeVar("Item")
 TUNING_EFFORT, TUNING_RATE = 0.1, 0.15  # as shares of training from scratch
 
 
@@ -29,10 +26,10 @@ class Lessons:
     tuning: bool = False  # start from the shipped weights
 
     @property
-    def chances(self) -> Floats:
-        return artist_weights([labelled.artist for labelled in self.notes])
+    def artists(self) -> list[str]:
+        return [labelled.artist for labelled in self.notes]
 
-    def with_elements(self) -> "Lessons":
+    def with_elements(self) -> Lessons:
         """Leave out the notes that have only an order of cells, or next to nothing to order."""
         notes = [n for n in self.notes if sum(e.role != "credit" for e in n.plan.elements) > 1]
         if not notes:
@@ -58,18 +55,18 @@ class Lessons:
             self.progress(range(schedule.steps), f"Training {name or 'order'}"),
         )
 
-    def drawn(self, items: Sequence[Item], count: int, label: str) -> Iterator[Item]:
+    def drawn[Item](self, items: Sequence[Item], count: int, label: str) -> Iterator[Item]:
         """Yield `items`, which go with the notes, weighted by artist: `count` at full effort."""
         count = self.amount(count)
-        picks = self.rng.choice(len(items), count, p=self.chances)
+        picks = self.rng.choice(len(items), count, p=artist_weights(self.artists)).tolist()
         return (items[picks[index]] for index in self.progress(range(count), label))
 
     def opened(self) -> Iterator[tuple[Note, LabelledNote]]:
         for index in self.progress(range(len(self.notes)), "Reading the notes"):
             yield Note(self.notes[index].load()), self.notes[index]
 
-    def by_artist(self, items: Sequence[Item]) -> dict[str, list[Item]]:
+    def by_artist[Item](self, items: Sequence[Item]) -> dict[str, list[Item]]:
         groups = defaultdict(list)
-        for labelled, item in zip(self.notes, items, strict=True):
-            groups[labelled.artist].append(item)
+        for artist, item in zip(self.artists, items, strict=True):
+            groups[artist].append(item)
         return groups

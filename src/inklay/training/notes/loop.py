@@ -16,8 +16,8 @@ HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 Progress = Callable[[range, str], Iterable[int]]
 
 
-def half_precision(device: str = "cpu") -> torch.autocast:
-    return torch.autocast(device, torch.bfloat16, enabled=HAS_BFLOAT16 or device != "cpu")
+def half_precision() -> torch.autocast:
+    return torch.autocast("cpu", enabled=HAS_BFLOAT16)
 
 
 def quietly(steps: range, _label: str) -> Iterable[int]:
@@ -59,7 +59,7 @@ def fit(
 
 
 def _is_matrix(weight: Tensor) -> bool:
-    return weight.ndim > 1 and min(weight.shape[:2]) > 16
+    return weight.ndim == 2 and min(weight.shape) > 16
 
 
 def artist_weights(artists: Sequence[str]) -> Floats:

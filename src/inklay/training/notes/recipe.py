@@ -11,14 +11,14 @@ from inklay.core.files import write_atomically
 from inklay.core.plan import Element, Plan
 from inklay.order.evidence import Evidence, gather_evidence
 from inklay.order.grid import ABLATIONS, network_name
-from inklay.training.notes.grid import export_grid, grid_examples, train_grid
-from inklay.training.notes.grid_data import GridNote
-from inklay.training.notes.grid_encoder import GridEncoder
-from inklay.training.notes.grouping import export_grouping, train_grouping
-from inklay.training.notes.grouping_candidates import train_candidates
-from inklay.training.notes.grouping_data import made_examples, real_examples
+from inklay.training.notes.grid.data import GridNote
+from inklay.training.notes.grid.encoder import GridEncoder
+from inklay.training.notes.grid.train import export_grid, grid_examples, train_grid
+from inklay.training.notes.grouping.candidates import train_candidates
+from inklay.training.notes.grouping.data import made_examples, real_examples
+from inklay.training.notes.grouping.train import export_grouping, train_grouping
 from inklay.training.notes.lessons import Lessons
-from inklay.training.notes.order import train_order
+from inklay.training.notes.order.train import train_order
 
 MADE_NOTES = 1400
 Files = dict[str, bytes]

@@ -10,7 +10,7 @@ from inklay.core.arrays import Ints
 from inklay.core.errors import InputError
 from inklay.order.learned import walk_over
 from inklay.training.notes.lessons import Lessons
-from inklay.training.notes.order import train_order
+from inklay.training.notes.order.train import train_order
 from inklay.training.notes.recipe import labelled_evidence
 
 FOLDS = 4

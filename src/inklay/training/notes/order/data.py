@@ -64,9 +64,8 @@ def composed(source: Evidence, rng: Rng, layout: Floats | None = None) -> Eviden
         land[top:bottom, left:right] = index + 1
     gaps, contact, _ = neighbourhood(land, count, land < 0)
 
-    cue = rng.choice(
-        ["none", "numbers", "arrows"], p=_CUES["plain" if path == "plain" else "other"]
-    )
+    chances = _CUES["plain" if path == "plain" else "other"]
+    cue = str(rng.choice(["none", "numbers", "arrows"], p=chances))
     cue = "numbers" if path == "scattered" else "none" if typeset else cue
     numbers = _numbers(count, cue == "numbers", path == "plain", rng)
     arrows = _arrows(contact > 0, cue == "arrows", rng) * (not typeset)
@@ -117,9 +116,9 @@ def _page(count: int, aspect: float, typeset: bool, rng: Rng) -> Floats:
         weights = (counts + 0.7) * rng.lognormal(0, 0.25, parts)
         if typeset and axis == 0:
             weights = np.ones(parts)
-        edges = room[axis] + np.append(0, weights.cumsum()) / weights.sum() * bx.sizes(room)[axis]
+        edges = room[axis] + np.r_[0, weights.cumsum()] / weights.sum() * bx.sizes(room)[axis]
         boxes = []
-        for held, start, end in zip(counts, edges, edges[1:], strict=False):
+        for held, start, end in zip(counts.tolist(), edges, edges[1:], strict=False):
             part, margin = room.copy(), min(gap * rng.random() / (1 + depth), 0.2 * (end - start))
             part[axis::2] = start + margin, end - margin
             boxes += fill(part, held, 1 - axis, depth + 1)
@@ -161,7 +160,7 @@ def _path(boxes: Floats, path: str, rng: Rng) -> Ints:
         x, y = (middle[rest] - middle[hub]).T
         start = -2.4 if rng.random() < 0.6 else rng.uniform(0, 7)
         turn = (np.arctan2(y, x) - start) * rng.choice([1, 1, 1, -1]) % (2 * np.pi)
-        return np.append(hub, rest[np.argsort(turn)])
+        return np.r_[hub, rest[np.argsort(turn)]]
     elif path == "walk":
         walked, left = [0], rest.tolist()
         while left:
@@ -170,7 +169,7 @@ def _path(boxes: Floats, path: str, rng: Rng) -> Ints:
         return np.array(walked)
     elif path == "scattered":
         rest = rng.permutation(rest)
-    return np.append(0, rest)
+    return np.r_[0, rest]
 
 
 def _numbers(count: int, counted: bool, partly: bool, rng: Rng) -> Ints:

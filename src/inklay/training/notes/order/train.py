@@ -16,9 +16,9 @@ from inklay.order.evidence import KINDS, Evidence
 from inklay.order.features import order_features
 from inklay.training.notes.lessons import Lessons
 from inklay.training.notes.loop import Schedule, half_precision
-from inklay.training.notes.order_cuts import train_cuts, train_start
-from inklay.training.notes.order_data import composed, generated_layouts, varied
-from inklay.training.notes.order_net import WIDTH, Encoders, OrderNet, Pointers
+from inklay.training.notes.order.cuts import train_cuts, train_start
+from inklay.training.notes.order.data import composed, generated_layouts, varied
+from inklay.training.notes.order.net import WIDTH, Encoders, OrderNet, Pointers
 from inklay.training.notes.scorer import Scorer
 from inklay.training.notes.weights import export_note_model, load_weights
 
@@ -38,7 +38,7 @@ class Pool:
     stacks: list[tuple[Tensor, Tensor, Tensor]]
 
     @staticmethod
-    def of(notes: Sequence[Evidence], rng: np.random.Generator) -> "Pool":
+    def of(notes: Sequence[Evidence], rng: np.random.Generator) -> Pool:
         """Each kind of evidence is at times left out, so that none is leant on too much."""
         by_size = defaultdict(list)
         for note in notes:

@@ -6,7 +6,7 @@ import numpy as np
 from inklay.core.arrays import Floats, Pixels
 from inklay.core.boxes import areas, centres, grown, sizes
 from inklay.ink.masks import resized, square, strongest_channel
-from inklay.training.notes.scenes import Scene
+from inklay.training.notes.made.scenes import Scene
 
 CELL = 8  # elements are packed on a grid of this many pixels
 

@@ -7,8 +7,8 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from inklay.segment.graph import AtomGraph
-from inklay.training.notes.grouping_data import GroupingExample
-from inklay.training.notes.grouping_net import GroupingNet
+from inklay.training.notes.grouping.data import GroupingExample
+from inklay.training.notes.grouping.net import GroupingNet
 from inklay.training.notes.lessons import Lessons
 from inklay.training.notes.loop import Schedule, half_precision
 from inklay.training.notes.weights import export_note_model

@@ -10,9 +10,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from inklay.core.arrays import Floats
 from inklay.segment.candidates import Candidates
 from inklay.segment.linkage import Verdict
-from inklay.training.notes.grouping import graph_tensors, shaken
-from inklay.training.notes.grouping_data import GroupingExample
-from inklay.training.notes.grouping_net import GroupingNet
+from inklay.training.notes.grouping.data import GroupingExample
+from inklay.training.notes.grouping.net import GroupingNet
+from inklay.training.notes.grouping.train import graph_tensors, shaken
 from inklay.training.notes.lessons import Lessons
 from inklay.training.notes.loop import Schedule
 from inklay.training.notes.scorer import Scorer

@@ -16,7 +16,7 @@ from inklay.core.quads import corners_of, quad_boxes
 from inklay.ink.masks import Components, paint, resized
 from inklay.ink.note import Note
 from inklay.order.grid import PICTURE_SIDE, encoder_inputs
-from inklay.training.notes.grid_encoder import GridEncoder
+from inklay.training.notes.grid.encoder import GridEncoder
 
 SIDE = PICTURE_SIDE
 SHRINKS = (1, 1, 1, 1, 2 / 3, 1 / 2)
@@ -35,7 +35,7 @@ class GridNote:
     path: tuple[int, ...]
 
     @staticmethod
-    def of(note: Note, plan: Plan) -> "GridNote":
+    def of(note: Note, plan: Plan) -> GridNote:
         """The order is the plan's `meta.cells`, as in "1,2,3,6,5,4,7,8,9", or its elements'."""
         read = [element.role != "credit" for element in plan.elements]
         boxes = plan.boxes[read] / (note.size_wh * 2)

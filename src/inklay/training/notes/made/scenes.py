@@ -13,15 +13,11 @@ from inklay.core.outlines import owner_map
 from inklay.core.page import Page
 from inklay.core.plan import Plan
 from inklay.core.quads import corners_of
-from inklay.ink.arrows import find_links
 from inklay.ink.masks import Components, majority, strongest_channel
 from inklay.ink.note import WORKING_PIXELS, Note
 from inklay.ink.paper import Paper
 from inklay.ink.runs import label_boxes
 from inklay.ink.separate import Ink
-
-SHAFT, HEAD = 1, 2
-HEAD_REACH = 20  # from the tip, in working pixels
 
 
 @dataclass(frozen=True)
@@ -32,10 +28,9 @@ class Scene:
     owners: Ints  # each pixel's element, from 1
     lines: Floats
     roles: tuple[str, ...]
-    arrows: Pixels  # SHAFT or HEAD where an arrow is known to be, else 0
 
     @staticmethod
-    def of(note: Note, plan: Plan) -> "Scene":
+    def of(note: Note, plan: Plan) -> Scene:
         ink = note.ink
         owners = owner_map(plan.elements, note.working_wh, note.to_working)
         # Labelled outlines are rough, so a stroke that is mostly in one element is wholly in it.
@@ -45,8 +40,7 @@ class Scene:
         whole = parts.select((tally > 0.85 * parts.areas) & (sizes(parts.boxes).max(axis=1) < 300))
         owners[whole] = winner[parts.labels[whole]]
         roles = tuple(element.role for element in plan.elements)
-        arrows = _labelled_arrows(note, owners * ink.mask, plan)
-        return Scene(ink.on_white, owners.astype(np.uint16), note.lines, roles, arrows)
+        return Scene(ink.on_white, owners.astype(np.uint16), note.lines, roles)
 
     @property
     def note(self) -> Note:
@@ -66,7 +60,7 @@ class Scene:
         xs, ys = self.lines.mean(axis=1).astype(int).clip(0, last).T
         return np.asarray(self.owners[ys, xs])
 
-    def warped(self, matrix: Floats, window: Floats) -> "Scene":
+    def warped(self, matrix: Floats, window: Floats) -> Scene:
         """Return the box `window` through the 2×2 `matrix`, at working size again."""
         corners = corners_of(window) @ matrix.T
         extent = np.ptp(corners, axis=0)
@@ -80,22 +74,7 @@ class Scene:
             cv2.warpAffine(self.owners, affine, size, flags=cv2.INTER_NEAREST),
             lines.astype(np.float32),
             self.roles,
-            cv2.warpAffine(self.arrows, affine, size, flags=cv2.INTER_NEAREST),
         )
-
-
-def _labelled_arrows(note: Note, owners: Ints, plan: Plan) -> Pixels:
-    """Find the ink of the plan's connectors, which say only what they join."""
-    arrows = np.zeros(owners.shape, np.uint8)
-    joined = {(connector.start, connector.end) for connector in plan.connectors}
-    for line in find_links(note, owners):
-        forward, backward = (line.start, line.end) in joined, (line.end, line.start) in joined
-        if forward != backward:
-            rows, columns = line.pixels
-            x, y = line.ends[int(forward)]
-            reach = min(HEAD_REACH, 0.45 * np.linalg.norm(line.ends[1] - line.ends[0]))
-            arrows[line.pixels] = np.where(np.hypot(columns - x, rows - y) < reach, HEAD, SHAFT)
-    return arrows
 
 
 def varied(scene: Scene, rng: np.random.Generator) -> Scene:
@@ -108,8 +87,8 @@ def varied(scene: Scene, rng: np.random.Generator) -> Scene:
         reach = np.abs(boxes[present] - boxes[rng.choice(present)]).max(axis=1)
         kept = present[np.argsort(reach)[: rng.integers(len(present) // 2, len(present))]]
         stays = np.isin(np.arange(len(boxes) + 1), [0, *(kept + 1)])
-        pixels = np.where(stays.take(scene.owners)[..., None], scene.pixels, np.uint8(255))
-        scene = replace(scene, pixels=pixels, lines=scene.lines[stays[scene.line_owners]])
+        left = np.where(stays.take(scene.owners)[..., None], scene.pixels, np.uint8(255))
+        scene = replace(scene, pixels=left, lines=scene.lines[stays[scene.line_owners]])
         window = bounds(boxes[kept])
     turn, stretch = rng.normal(0, 0.02), np.exp(rng.normal(0, 0.09))
     mirror = -1 if rng.random() < 0.15 else 1  # as right-to-left writing is laid out

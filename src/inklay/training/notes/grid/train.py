@@ -6,9 +6,9 @@ from itertools import product
 import torch
 from torch import Tensor
 
-from inklay.training.notes.grid_data import GridNote, augmented, encoded
-from inklay.training.notes.grid_encoder import GridEncoder
-from inklay.training.notes.grid_net import GridNet
+from inklay.training.notes.grid.data import GridNote, augmented, encoded
+from inklay.training.notes.grid.encoder import GridEncoder
+from inklay.training.notes.grid.net import GridNet
 from inklay.training.notes.lessons import Lessons
 from inklay.training.notes.loop import Schedule
 from inklay.training.notes.weights import export_note_model

@@ -11,9 +11,9 @@ from inklay.ink.masks import majority
 from inklay.ink.note import Note
 from inklay.segment.graph import AtomGraph, build_graph
 from inklay.segment.linkage import KINDS
-from inklay.training.notes.collage import collage
 from inklay.training.notes.lessons import Lessons
-from inklay.training.notes.scenes import Scene, varied
+from inklay.training.notes.made.collage import collage
+from inklay.training.notes.made.scenes import Scene, varied
 
 PAIRS_KEPT = 4000
 COMPOSED_SHARE = 0.35

@@ -1,0 +1,1 @@
+"""The design-order paper's network."""

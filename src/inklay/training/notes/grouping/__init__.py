@@ -1,0 +1,1 @@
+"""The graph network that groups atoms into elements."""

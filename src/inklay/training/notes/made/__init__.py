@@ -1,0 +1,1 @@
+"""New training notes, made from the labelled ones."""
