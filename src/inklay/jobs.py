@@ -23,7 +23,7 @@ from inklay.formats.output import (
 )
 from inklay.formats.plan_file import load_plan, save_plan
 from inklay.ink.words import with_text
-from inklay.models.preload import load_ahead
+from inklay.models.preload import load_detector_ahead
 from inklay.pipeline import note_of, read_note, tidy, tidy_note
 
 DEMO_NOTE = Path(__file__).parent / "demo-note.jpg"
@@ -129,7 +129,7 @@ def run_tidy(
     job.writable(output, count)
     job.writable(plan_path, count)
     if not job.plan:
-        load_ahead(options)
+        load_detector_ahead()
     outcome = Outcome(output)
 
     def sheets() -> Iterator[Sheet]:
@@ -165,7 +165,7 @@ def run_read(job: Job, options: ReadOptions) -> Outcome:
         check_suffix(shown)
     job.writable(output, count)
     job.writable(shown, count)
-    load_ahead(options)
+    load_detector_ahead()
     outcome = Outcome(output)
 
     def pages() -> Iterator[Page]:

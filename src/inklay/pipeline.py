@@ -19,6 +19,7 @@ from inklay.formats.drawings.page import DrawnPage
 from inklay.formats.plan_file import load_plan
 from inklay.ink.note import Note
 from inklay.ink.words import with_text
+from inklay.models.preload import load_rest_ahead
 from inklay.order.reading import order_elements
 from inklay.results import Reading, Tidied
 from inklay.segment.elements import find_elements, with_page_facts
@@ -133,6 +134,7 @@ def tidy_note(
 
 
 def _found(note: Note, options: ReadOptions, keep_marks: bool = False) -> Plan:
+    load_rest_ahead(options, reader=len(note.lines) > len(note.typed))
     if not isinstance(note, VectorNote):
         return find_elements(note, options, keep_marks=keep_marks)
     found = find_elements(note, options, keep_marks=True)

@@ -109,3 +109,12 @@ def test_the_same_seed_gives_the_same_page():
 def test_a_bad_size_or_path_is_named(wish):
     with pytest.raises(UsageError, match=next(iter(wish.values()))):
         Arrangement(**wish)
+
+
+def test_room_for_numbers_never_makes_the_writing_tiny():
+    for seed in range(25):
+        plan = scattered(14, seed)
+        plain, numbered = (
+            page_scale(arrange(plan, Arrangement(guides=g))) for g in ("none", "numbers")
+        )
+        assert numbered > 0.75 * plain

@@ -8,6 +8,7 @@ import pikepdf
 import pillow_heif
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageOps
+from reportlab.pdfgen.canvas import Canvas
 
 import inklay
 from inklay.formats.documents import open_document
@@ -185,3 +186,27 @@ def test_a_thin_pale_line_that_crosses_the_ruling_is_ink(demo, demo_picture):
     note.lines = demo.note.lines
     x, top, bottom = np.multiply((47.5, 35, 195), note.to_working[0]).astype(int)
     assert note.ink.mask[top:bottom, x - 1 : x + 2].any(axis=1).mean() > 0.8
+
+
+def test_a_filled_in_form_field_is_drawn(tmp_path):
+    canvas = Canvas(str(tmp_path / "form.pdf"), (300, 200))
+    canvas.acroForm.textfield(value="MMMMMM", x=20, y=80, width=200, fontSize=24, borderWidth=0)
+    canvas.showPage()
+    canvas.save()
+    assert (np.asarray(opened(tmp_path / "form.pdf").convert("L")) < 80).mean() > 0.005
+
+
+@pytest.mark.parametrize(("saved", "inches"), [(300, 4), (72, 8)])
+def test_a_scan_keeps_its_size_on_paper(demo_picture, tmp_path, saved, inches):
+    demo_picture.resize((1200, 848)).save(tmp_path / "note.jpg", dpi=(saved, saved))
+    tidied = inklay.tidy(tmp_path / "note.jpg")
+    with pikepdf.open(io.BytesIO(tidied.encoded(".pdf"))) as pdf:
+        assert float(pdf.pages[0].MediaBox[2]) == pytest.approx(72 * inches)
+    written = Image.open(io.BytesIO(tidied.encoded(".png")))
+    assert written.width / written.info["dpi"][0] == pytest.approx(inches, rel=0.01)
+
+
+def test_a_very_long_pdf_page_stays_within_what_readers_show(demo):
+    data = inklay.tidy(demo.note, size="300x60000", path="rows").encoded(".pdf")
+    with pikepdf.open(io.BytesIO(data)) as pdf:
+        assert [float(side) for side in pdf.pages[0].MediaBox[2:]] == [72, 14_400]

@@ -107,11 +107,8 @@ def test_an_mp4_plays_anywhere(demo, tmp_path):
     inklay.present(demo, tmp_path / "a.mp4", plan=plan)
     probe = ["ffprobe", "-v", "error", "-of", "json", "-show_streams", tmp_path / "a.mp4"]
     (video,) = json.loads(subprocess.check_output(probe))["streams"]
-    assert (video["pix_fmt"], video["width"], float(video["duration"]) > 4) == (
-        "yuv420p",
-        1600,
-        True,
-    )
+    assert (video["pix_fmt"], video["color_space"], video["width"]) == ("yuv420p", "bt709", 1600)
+    assert float(video["duration"]) > 4
 
 
 def test_an_mp4_without_ffmpeg_names_the_remedy(demo, tmp_path, monkeypatch):

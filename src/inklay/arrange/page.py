@@ -19,6 +19,7 @@ from inklay.core.options import A4_DPI, PHONE_WIDTH, Arrangement
 from inklay.core.plan import Plan, as_box
 
 POLISH_STEPS = 12
+NUMBERED_SCALE = 0.88  # the least that room for numbers may leave of the writing's size
 # Heights of a line of writing, with the space that the text detector leaves around it.
 PHONE_LINE_PIXELS = 64
 LEAST_PRINTED_LINE_PIXELS = 4.2 / 25.4 * A4_DPI
@@ -40,8 +41,10 @@ def arrange(plan: Plan, arrangement: Arrangement | None = None) -> Plan:
     solution = _solved(plan, arrangement, problem)
     style = _guide_style(plan, arrangement, solution)
     if style == "numbers":
-        problem = problem.with_numbers(_scale(problem, solution))
+        problem = problem.with_numbers(scale := _scale(problem, solution))
         solution = _solved(plan, arrangement, problem, solution.path)
+        if _scale(problem, solution) < NUMBERED_SCALE * scale:  # that path has no room for them
+            solution = _solved(plan, arrangement, problem)
     targets = _polished(problem, solution, arrangement.seed)
     if any(element.pin for element in plan.elements):
         endless = arrangement.size == "phone" and not solution.pages

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from inklay.arrange.tree import Block, X, Y
+from inklay.arrange.tree import Block, X, Y, largest_scale
 from inklay.core.arrays import Floats
 
 # A gap inside a group is at most this share of the gap around the group.
@@ -105,10 +105,14 @@ class Placer:
             slot[1] += 0 if any(p.parts for p in block.parts) and spare > 1 else spare / 2
             slot[3] = slot[1] + own + slack
 
-    def nearby(self, block: Block, room: list[float], wanted: Floats) -> None:
-        """Put each element as near its `wanted` box as the block's structure allows."""
+    def nearby(self, block: Block, room: list[float], wanted: Floats, limits: Floats) -> None:
+        """Put each element as near its `wanted` box as the block's structure allows.
+
+        One that has room to spare there grows, by up to its limit.
+        """
         if not block.parts:
-            size = np.array(block.size) * self.scale
+            most = min(largest_scale(block, np.array(room)), self.scale * limits[block.element])
+            size = np.array(block.size) * max(self.scale, most)
             low, high = np.array(room[:2]) + size / 2, np.array(room[2:]) - size / 2
             middle = (wanted[block.element, :2] + wanted[block.element, 2:]) / 2
             if (middle < room[:2]).any() or (middle > room[2:]).any():
@@ -129,7 +133,7 @@ class Placer:
                 stop = _fairest_border(ends, starts, low, high, start, end, lengths[index:])
             slot = list(room)
             slot[axis], slot[axis + 2] = start, stop - gap
-            self.nearby(part, slot, wanted)
+            self.nearby(part, slot, wanted, limits)
             start = stop
 
 

@@ -23,6 +23,7 @@ FINALISTS = 2
 HEADER_BONUS = 1.05  # a title on a line of its own is worth writing this much smaller
 # A note whose own structure holds its elements at this scale, and reads in order, is left so.
 WELL_STRUCTURED_SCALE = 0.84
+REGROWTH = 1.15  # how far an element may grow back towards its own size, where there is room
 PLAIN_DEPTH = 3
 WORTH_A_GRID = 0.27  # below this cost a path over the grid, which is slow to find, seldom wins
 FAR_MOVE = 0.12  # in page sides; once the page is new anyway, further moves matter little
@@ -124,7 +125,8 @@ def _candidates(problem: Problem, chosen: str) -> Iterator[Solution]:
 
 def _in_place(problem: Problem, block: Block) -> Solution:
     placer = Placer(len(problem.sizes), min(largest_scale(block, problem.room), 1.0))
-    placer.nearby(block, problem.room.tolist(), problem.wanted)
+    limits = problem.limits.clip(max=min(REGROWTH, 1 / placer.scale))
+    placer.nearby(block, problem.room.tolist(), problem.wanted, limits)
     return Solution(
         "own", placer.targets, 0.5 * _least_gap(problem, placer), block.depth <= PLAIN_DEPTH
     )

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import product
+from typing import Any
 
+import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from inklay.arrange.page import arrange
 from inklay.core.boxes import xy_cut_order
@@ -14,7 +17,6 @@ from inklay.core.plan import Plan
 from inklay.evaluation.tables import Scores, Table, estimate, gathered
 from inklay.metrics.order import edit_similarity
 from inklay.metrics.pages import page_faults, page_scale
-from inklay.models.ocr import find_lines, line_picture, read_lines
 from inklay.results import Tidied
 
 SIZES = ("same", "phone", *FIXED_SIZES)
@@ -43,15 +45,9 @@ def score_pages(labelled: Plan, tidied: Tidied) -> Scores:
         Image.Resampling.LANCZOS,
     )
     written = _words(picture)
-    # OCR misreads handwriting differently after any move, which caps what a page can keep.
-    shifted = ImageOps.expand(rescaled, (5, 3, 0, 0), tidied.note.ink.paper.colour)
     if readable := len(written & _words(rescaled)):
-        scores["Words kept by moving the note five pixels", "Figure"] = (
-            100 * len(written & _words(shifted)) / readable
-        )
-        scores["Words kept by an automatic tidy", "Figure"] = (
-            100 * len(written & _words(tidied.picture)) / readable
-        )
+        kept = len(written & _words(tidied.picture))
+        scores["Words kept by an automatic tidy", "Figure"] = 100 * kept / readable
     return scores
 
 
@@ -63,8 +59,18 @@ def pages_table(notes: Sequence[Scores]) -> Table:
     return Table("Tidied pages", cells)
 
 
+@cache
+def _stock_reader() -> Any:
+    """Return RapidOCR as it comes. inklay's own use of it scales every picture to one size, so a
+    rescaled copy would be misread exactly as the note is, and set a bar that no move can meet.
+    """
+    from rapidocr import RapidOCR
+
+    threads = {"EngineConfig.onnxruntime.intra_op_num_threads": cv2.getNumThreads()}
+    return RapidOCR(params={"Global.use_cls": False, "Global.log_level": "error", **threads})
+
+
 def _words(picture: Image.Image) -> set[str]:
     """Return the words of four or more letters that OCR reads."""
-    pixels = np.asarray(picture)
-    lines = read_lines([line_picture(pixels, quad) for quad in find_lines(pixels)])
-    return {word for text, _ in lines for word in re.findall(r"[^\W\d_]{4,}", text.lower())}
+    text = " ".join(_stock_reader()(picture).txts or ())
+    return set(re.findall(r"[^\W\d_]{4,}", text.lower()))

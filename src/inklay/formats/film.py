@@ -67,6 +67,8 @@ def _mp4(frames: Iterable[Frame], name: str) -> bytes:
     width, height = first[0].size
     options = (
         f"-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {TICKS_PER_SECOND} -i - "
+        # Players take an untagged film of this size for BT.709, and ffmpeg would write BT.601.
+        "-vf scale=out_color_matrix=bt709 -colorspace bt709 "
         "-pix_fmt yuv420p -preset veryfast -movflags +faststart -fflags +bitexact"
     )
     # An MP4 that starts to play at once has its index first, which a pipe does not allow.

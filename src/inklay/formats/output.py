@@ -33,7 +33,7 @@ def encode_pages(pages: Iterable[Page], suffix: str) -> list[bytes]:
     """Return one PDF, or a picture for each page."""
     if suffix.lower() == ".pdf":
         return [encode_pdf(pages)]
-    return [encode_picture(page.picture, suffix, page.name) for page in pages]
+    return [encode_picture(page.picture, suffix, page.name, page.dpi) for page in pages]
 
 
 def write_files(files: Sequence[bytes], path: Path) -> None:

@@ -21,6 +21,7 @@ POINTS_PER_INCH = 72
 DRAWN_PAGE_PIXELS = 3_900_000
 MAX_SCAN_PIXELS = 60_000_000
 MAX_INSET_SIDE = 3000
+MAX_PAGE_POINTS = 14_400  # Acrobat cuts a longer page off
 _PDFIUM = threading.Lock()  # the library must not be entered by two threads
 
 
@@ -58,6 +59,7 @@ def open_pdf(data: bytes, name: str) -> Document:
         try:
             # An open document would keep the pictures of every page that it has drawn.
             with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as opened:
+                opened.init_forms()  # or filled-in fields would not be drawn
                 page = opened[index]
                 scale = _pixels_per_point(page, pypdfium2.raw.FPDF_PAGEOBJ_IMAGE)
                 check_size(label, *(round(side * scale) for side in page.get_size()))
@@ -102,16 +104,19 @@ def _pixels_per_point(page: Any, image_type: int) -> float:
 
 def encode_pdf(pages: Iterable[Page | SearchablePage], title: str = "Tidied note") -> bytes:
     """Return a PDF with a picture to a page. Only the compressed pages stay in memory."""
+    from reportlab import rl_config
     from reportlab.lib.utils import ImageReader
     from reportlab.pdfgen.canvas import Canvas
 
+    rl_config.useA85 = 0  # it would add a quarter to each picture, slowly
     buffer = io.BytesIO()
     canvas = Canvas(buffer, invariant=True)
     canvas.setTitle(title)
     layer = TextLayer(canvas)
     for number, given in enumerate(pages):
         sheet = given if isinstance(given, SearchablePage) else SearchablePage(given)
-        page, scale = sheet.page, POINTS_PER_INCH / sheet.page.dpi
+        page = sheet.page
+        scale = min(POINTS_PER_INCH / page.dpi, MAX_PAGE_POINTS / max(page.size_wh))
         width, height = (side * scale for side in page.picture.size)
         canvas.setPageSize((width, height))
         jpeg = io.BytesIO(encode_picture(page.picture, ".jpg", page.name))

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from inklay.core.errors import InputError, OutputError
-from inklay.core.page import Document, Page, check_size, page_name, too_large
+from inklay.core.page import DEFAULT_DPI, Document, Page, check_size, page_name, too_large
 
 # Naming the decoders keeps Pillow from handing a stranger's file to Ghostscript.
 DECODERS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF")
@@ -22,6 +22,7 @@ ENCODERS: dict[str, dict[str, Any]] = {
     ".webp": {"format": "WEBP", "quality": 93, "method": 2},
 }
 DARK_PAPER = (24, 24, 27)
+SCAN_DPI = (100, 2400)  # cameras and screens write 72 or 96, whatever the paper
 TIFF_SUBFILE_TYPE = 254  # its lowest bit marks a thumbnail
 
 
@@ -54,7 +55,7 @@ def page_of(image: Image.Image, name: str, *, own: bool = False) -> Page:
     with _decoding(name):
         image = image if own else image.copy()
         ImageOps.exif_transpose(image, in_place=True)
-        profile = image.info.get("icc_profile")
+        profile, dpi = image.info.get("icc_profile"), float(image.info.get("dpi", (0,))[0])
         image = _eight_bit(image)
         alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
         picture = _srgb(image, profile)
@@ -63,14 +64,16 @@ def page_of(image: Image.Image, name: str, *, own: bool = False) -> Page:
             picture = Image.composite(picture, paper, alpha)
     # A photo's place and time must not reach the output. WebP's reader needs its frame's clock.
     picture.info = {key: value for key, value in picture.info.items() if key == "timestamp"}
-    return Page(name, picture)
+    return Page(name, picture, dpi if SCAN_DPI[0] <= dpi <= SCAN_DPI[1] else DEFAULT_DPI)
 
 
-def encode_picture(picture: Image.Image, suffix: str, name: str = "the picture") -> bytes:
+def encode_picture(
+    picture: Image.Image, suffix: str, name: str = "the picture", dpi: float = 0
+) -> bytes:
     """Return the bytes of a file with one of the suffixes in `ENCODERS`."""
     buffer = io.BytesIO()
     try:
-        picture.save(buffer, **ENCODERS[suffix.lower()])
+        picture.save(buffer, **ENCODERS[suffix.lower()], **{"dpi": (dpi, dpi)} if dpi else {})
     except (OSError, ValueError) as error:
         raise OutputError(f"{name}: cannot encode it ({error}); write a .png") from error
     return buffer.getvalue()

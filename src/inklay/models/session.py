@@ -28,7 +28,8 @@ def open_session(model: Path | bytes, *, threads: int = 0) -> Any:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     options.intra_op_num_threads = threads
-    options.enable_mem_pattern = False  # every input has a new shape, and a pattern costs memory
+    # Every input has a new shape, and an arena would keep what NumPy needs next.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     # Idle threads that spin would take cores from the NumPy work between runs.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

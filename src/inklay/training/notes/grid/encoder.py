@@ -1,5 +1,6 @@
 """The frozen part of the paper's network: a pretrained picture encoder and a table of words."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,7 @@ class GridEncoder(nn.Module):
 def _picture_encoder(name: str) -> Any:
     import timm
 
+    logging.getLogger("timm").setLevel(logging.ERROR)  # it warns of the head that we leave out
     whole: Any = timm.create_model(name, features_only=True)
     stage = whole.feature_info.reduction().index(PICTURE_SIDE // MAP_SIDE)
     encoder: Any = timm.create_model(name, pretrained=True, features_only=True, out_indices=[stage])
