@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inklay import Element, Plan, UsageError
+from inklay import Element, Plan, UsageError, load_plan
 from inklay.arrange.page import arrange
 from inklay.core.boxes import centres, sizes, xy_cut_order
 from inklay.core.options import Arrangement
@@ -111,10 +111,10 @@ def test_a_bad_size_or_path_is_named(wish):
         Arrangement(**wish)
 
 
-def test_room_for_numbers_never_makes_the_writing_tiny():
-    for seed in range(25):
-        plan = scattered(14, seed)
-        plain, numbered = (
-            page_scale(arrange(plan, Arrangement(guides=g))) for g in ("none", "numbers")
-        )
-        assert numbered > 0.75 * plain
+@pytest.mark.parametrize("name", ["bartschat-what-are-sketchnotes", "shestak-sharding"])
+def test_room_for_numbers_never_makes_the_writing_tiny(shared, name):
+    plan = load_plan(shared / f"notes/labels/{name}.json")
+    plain, numbered = (
+        page_scale(arrange(plan, Arrangement(guides=g))) for g in ("none", "numbers")
+    )
+    assert numbered > 0.8 * plain

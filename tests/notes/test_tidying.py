@@ -5,6 +5,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 import inklay
 from inklay.core.boxes import sizes
+from inklay.ink.masks import spread
 from inklay.ink.ownership import owned_ink
 from inklay.metrics.pages import page_faults
 from inklay.pipeline import open_note
@@ -97,9 +98,17 @@ def test_a_shared_background_is_divided_between_the_inks_and_not_by_tiles(demo, 
     ImageDraw.Draw(shaded).rectangle((30, 20, 1570, 520), (225, 235, 215))
     note = open_note(ImageChops.multiply(demo_picture, shaded))
     owners = owned_ink(note, inklay.tidy(note).plan.elements)
-    left, top, right, bottom = np.multiply((930, 50, 1390, 215), note.to_working[0]).astype(int)
-    assert len(np.unique(owners[top:bottom, left:right])) == 1
+    solid = note.ink.strength > 120
+    nearest = spread(owners * solid)[0]
+    assert (owners == nearest)[(owners > 0) & ~solid].mean() > 0.9
 
 
 def test_numbers_in_rings_are_read(tidied):
     assert [element.number for element in tidied.plan.elements] == [None, 1, 2, 3, 4, 5, 6, 7]
+
+
+def test_an_arrow_that_is_left_out_takes_its_hollow_head_along(shared):
+    tidied = inklay.tidy(shared / "notes/images/alexander-weekly-nerds-01.jpg")
+    marks = np.array([mark.box for mark in tidied.plan.marks])
+    for head in ((612, 316), (464, 533), (560, 744)):
+        assert ((marks[:, :2] < head) & (marks[:, 2:] > head)).all(axis=1).any()

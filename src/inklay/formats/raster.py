@@ -71,9 +71,9 @@ def encode_picture(
     picture: Image.Image, suffix: str, name: str = "the picture", dpi: float = 0
 ) -> bytes:
     """Return the bytes of a file with one of the suffixes in `ENCODERS`."""
-    buffer = io.BytesIO()
+    buffer, options = io.BytesIO(), ENCODERS[suffix.lower()] | ({"dpi": (dpi, dpi)} if dpi else {})
     try:
-        picture.save(buffer, **ENCODERS[suffix.lower()], **{"dpi": (dpi, dpi)} if dpi else {})
+        picture.save(buffer, **options)
     except (OSError, ValueError) as error:
         raise OutputError(f"{name}: cannot encode it ({error}); write a .png") from error
     return buffer.getvalue()

@@ -12,7 +12,7 @@ from inklay.ink.note import Note
 from inklay.models.notes import note_network
 from inklay.segment.candidates import Candidates
 from inklay.segment.judge import judge
-from inklay.segment.marks import find_arrows, find_dividers, mark_chances
+from inklay.segment.marks import find_arrows, find_dividers, find_heads, mark_chances
 from inklay.segment.repairs import (
     to_nearest,
     with_whole_panels,
@@ -53,6 +53,7 @@ def group_atoms(note: Note, options: ReadOptions, *, keep_marks: bool = False) -
     )
     element = to_nearest(note, element, (element < 0) & ~marks)
     marks |= find_arrows(note, chance, element)
+    marks |= find_heads(note, marks)
     element = without_scraps(note, np.where(marks, -1, element), graph.mass, least)
     element = without_offcuts(note, element, graph.mass)
     element = without_tears(note, element, graph.mass)

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask
-from inklay.core.boxes import sizes
+from inklay.core.boxes import bounds, sizes
+from inklay.core.groups import joined
 from inklay.ink.arrows import DASH_GAP, find_links
 from inklay.ink.masks import Components, dilated, majority, opened
 from inklay.ink.note import Note
@@ -20,6 +21,7 @@ THICKEST_LINE = 22  # in working pixels
 # An arrow that stands free is known by its shape; one that touches other ink needs the network.
 FREE_ARROW, SHORT_ARROW, TOUCHING_ARROW = 0.01, 0.15, 0.4
 THICKEST_ARROW = 0.22  # its ink over the square of its extent
+LARGEST_HEAD, HEAD_ROOM = 1.6, 0.2  # in line heights: its size, and the paper around it
 WIDEST_SPRAWL = 2.6  # a stroke's length over its extent: 1 for a line, about 2 with a head
 
 
@@ -80,6 +82,29 @@ def find_arrows(note: Note, chance: Floats, element: Ints) -> Mask:
         if slender and agreed > 0 and (link.is_arrow or link.chance * agreed > 0.12):
             found[held[maybe[held]]] = True
     return found
+
+
+def find_heads(note: Note, marks: Mask) -> Mask:
+    """Return the small, lone strokes at the ends of `marks`, which would stay behind as scraps."""
+    atoms, unit = note.atoms, note.line_height
+    heads = np.zeros(len(atoms), bool)
+    if not marks.any():
+        return heads
+    near = atoms.gaps < np.where(marks, 2 * DASH_GAP, HEAD_ROOM * unit)
+    piece = joined(len(atoms), np.argwhere(near & (marks[:, None] == marks)).tolist())
+    meetings = np.argwhere((atoms.gaps < DASH_GAP) & ~marks[:, None] & marks)
+    for head, shaft in np.unique(piece[meetings], axis=0):
+        own = piece == head
+        box, line = bounds(atoms.boxes[own]), bounds(atoms.boxes[piece == shaft])
+        along = sizes(line).argmax()
+        small = sizes(box).max() < min(LARGEST_HEAD * unit, sizes(line).max())
+        at_end = not line[along] < box[along] < box[along + 2] < line[along + 2]
+        if small and at_end:
+            # The text detector takes a hollow head for a letter; a word has several strokes.
+            strokes = note.strokes.labels[np.r_[False, own].take(atoms.labels)]
+            areas = np.bincount(strokes)[1:]
+            heads[own] |= areas.max(initial=0) > 0.9 * areas.sum()
+    return heads
 
 
 def _stroke_shares(note: Note, chosen: Mask) -> tuple[Ints, Floats]:
