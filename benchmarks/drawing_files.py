@@ -24,6 +24,7 @@ SIZES = ("same", "phone")
 # A page is re-arranged if, with the best common shift and scale taken out, an element is still
 # this share of the ink's diagonal from its old place.
 REARRANGED = 0.1
+MOVED = 0.01
 
 
 def faults(old: Drawing, new: Drawing, plan: Plan) -> Iterator[str]:
@@ -62,13 +63,11 @@ def faults(old: Drawing, new: Drawing, plan: Plan) -> Iterator[str]:
         yield "off the page"
 
 
-def is_rearranged(plan: Plan) -> bool:
-    if len(plan.elements) < 2:
-        return False
+def largest_move(plan: Plan) -> float:
     old, new = (centres(b) - centres(b).mean(axis=0) for b in (plan.boxes, plan.targets))
     scale = np.median(sizes(plan.targets)[:, 0] / sizes(plan.boxes)[:, 0])
     diagonal = np.linalg.norm(sizes(bounds(plan.boxes)))
-    return bool(np.linalg.norm(new / scale - old, axis=1).max() > REARRANGED * diagonal)
+    return float(np.linalg.norm(new / scale - old, axis=1).max() / diagonal)
 
 
 def check(source: Path, out: Path, tally: Counter[str]) -> None:
@@ -95,11 +94,12 @@ def check(source: Path, out: Path, tally: Counter[str]) -> None:
             for note, plan in sheets
             for fault in faults(note.drawing, written.pages[note.page.index], plan)
         }
-        moved = any(is_rearranged(plan) for _, plan in sheets)
+        move = max(largest_move(plan) for _, plan in sheets)
         tally.update([f"{size}: files", *(f"{size}: {fault}" for fault in found)])
-        tally[f"{size}: re-arranged"] += moved
+        tally[f"{size}: re-arranged"] += move > REARRANGED
+        tally[f"{size}: elements moved against each other"] += move > MOVED
         counts = [len(plan.elements) for _, plan in sheets[:9]]
-        print(source.name, size, counts, "re-arranged" * moved, *found, file=sys.stderr)
+        print(source.name, size, counts, f"{move:.1%}", *found, file=sys.stderr)
 
 
 def main() -> None:
