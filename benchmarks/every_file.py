@@ -70,7 +70,7 @@ def page_through_commands(reading: inklay.Reading, turn: int, picture: Path) -> 
         yield from (f"{fault} at {size}" for fault in faults_of(tidied, suffix))
         pictures.append(tidied.picture)
     side_by_side(pictures).save(picture)
-    if len(reading.plan.elements) > 1:
+    if len(reading.plan.elements) > 1 and not note.annotates:  # the editor refuses such a page
         bench = Workbench(note)
         plan = bench.apply(bench.adopted(reading.plan), edits.Merge((0, 1)))
         yield from (f"{fault} after an edit" for fault in page_faults(plan))

@@ -112,3 +112,11 @@ def test_an_arrow_that_is_left_out_takes_its_hollow_head_along(shared):
     marks = np.array([mark.box for mark in tidied.plan.marks])
     for head in ((612, 316), (464, 533), (560, 744)):
         assert ((marks[:, :2] < head) & (marks[:, 2:] > head)).all(axis=1).any()
+
+
+@pytest.mark.parametrize(
+    "name", ["bernutz-interview-topic-autolayout", "bernutz-pragma24-deep-dive-into-sendable"]
+)
+def test_far_frames_and_confetti_leave_no_element_mostly_a_hole(shared, name):
+    plan = inklay.tidy(shared / f"notes/images/{name}.jpg").plan
+    assert sizes(plan.boxes)[:, 1].max() < 0.5 * plan.height

@@ -19,6 +19,7 @@ from inklay.segment.repairs import (
     without_holes,
     without_offcuts,
     without_scraps,
+    without_sprawl,
     without_tears,
 )
 
@@ -56,7 +57,7 @@ def group_atoms(note: Note, options: ReadOptions, *, keep_marks: bool = False) -
     marks |= find_heads(note, marks)
     element = without_scraps(note, np.where(marks, -1, element), graph.mass, least)
     element = without_offcuts(note, element, graph.mass)
-    element = without_tears(note, element, graph.mass)
+    element = without_sprawl(note, without_tears(note, element, graph.mass), graph.mass)
     if options.detail != "fine":
         element = with_whole_panels(note, without_holes(note, element, graph.mass))
     element = np.unique(np.r_[-1, element], return_inverse=True)[1][1:] - 1

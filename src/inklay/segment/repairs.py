@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask
-from inklay.core.boxes import areas, bounds, centres, distances, sizes
+from inklay.core.boxes import areas, bounds, boxes_by, centres, distances, sizes
 from inklay.core.groups import joined
 from inklay.core.quads import corners_of
 from inklay.ink.masks import Components, dilated, majority, spread
@@ -17,7 +17,10 @@ TORN_SHARE = 0.3  # of an element's ink: a larger piece is no accident
 SHORTEST_SEAM, SEAM_SHARE = 40, 0.5
 LARGEST_PANEL = 0.2  # of the page
 PALE = 110  # of 255: a fill that is nearer to the paper than this is a background
-SPECK = 1.0  # its longer side, in line heights
+ASTRAY = 1.5  # in line heights: how much nearer to another element than to its own words
+LEAST_GAIN = 0.03  # of the page
+# Longer sides, in line heights. The text detector often takes a dot for a word.
+SPECK, DOT = 1.0, 0.5
 
 
 def to_nearest(note: Note, element: Ints, movers: Mask) -> Ints:
@@ -33,7 +36,8 @@ def to_nearest(note: Note, element: Ints, movers: Mask) -> Ints:
 def without_scraps(note: Note, element: Ints, mass: Floats, least: float) -> Ints:
     """Hand slight elements, and specks far from their own, to the nearest element."""
     boxes, unit = note.atoms.boxes, note.line_height
-    speck = (sizes(boxes).max(axis=1) < SPECK * unit) & (note.atoms.line < 0) & (element >= 0)
+    largest = np.where(note.atoms.line < 0, SPECK, DOT) * unit
+    speck = (sizes(boxes).max(axis=1) < largest) & (element >= 0)
     apart = distances(boxes[speck][:, None], boxes[~speck])
     own = np.where(element[speck][:, None] == element[~speck], apart, np.inf)
     other = np.where(element[~speck] >= 0, apart, np.inf)
@@ -100,6 +104,27 @@ def without_tears(note: Note, element: Ints, mass: Floats) -> Ints:
         slight = weight[name] < min(TORN_SHARE * own_weight[name], weight[other])
         if seam[other] > 0 and slight and element[name] >= 0:
             element[own] = element[other]
+    return element
+
+
+def without_sprawl(note: Note, element: Ints, mass: Floats) -> Ints:
+    """Hand over drawn bits that lie among other elements and make their own one mostly a hole."""
+    boxes, worded = note.atoms.boxes, note.atoms.line >= 0
+
+    def room(of: Ints) -> float:
+        return float(areas(boxes_by(boxes[of >= 0], of[of >= 0])).sum())
+
+    for part in np.unique(element[worded & (element >= 0)]):
+        own = element == part
+        drawn, foreign = np.flatnonzero(own & ~worded), ~own & (element >= 0)
+        from_words = distances(boxes[drawn, None], boxes[own & worded]).min(axis=1)
+        from_others = distances(boxes[drawn, None], boxes[foreign]).min(axis=1, initial=np.inf)
+        astray = drawn[from_words > from_others + ASTRAY * note.line_height]
+        if 0 < mass[astray].sum() < TORN_SHARE * mass[own].sum():
+            handed = element.copy()
+            handed[astray] = to_nearest(note, element, own)[astray]
+            if room(element) - room(handed) > LEAST_GAIN * np.prod(note.working_wh):
+                element = handed
     return element
 
 
