@@ -120,3 +120,19 @@ def test_an_arrow_that_is_left_out_takes_its_hollow_head_along(shared):
 def test_far_frames_and_confetti_leave_no_element_mostly_a_hole(shared, name):
     plan = inklay.tidy(shared / f"notes/images/{name}.jpg").plan
     assert sizes(plan.boxes)[:, 1].max() < 0.5 * plan.height
+
+
+def test_a_thick_letter_that_touches_a_drawing_stays_in_its_word(shared):
+    note = open_note(shared / "designs/images/docling-case03-042ce4.jpg")
+    owners = owned_ink(note, inklay.tidy(note).plan.elements)
+    left, top, right, bottom = np.multiply((0.08, 0.53, 0.66, 0.56), note.working_wh * 2).astype(
+        int
+    )
+    assert (
+        len(
+            np.unique(
+                owners[top:bottom, left:right][note.ink.strength[top:bottom, left:right] > 150]
+            )
+        )
+        == 1
+    )

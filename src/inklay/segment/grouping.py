@@ -16,6 +16,7 @@ from inklay.segment.marks import find_arrows, find_dividers, find_heads, mark_ch
 from inklay.segment.repairs import (
     to_nearest,
     with_whole_panels,
+    with_whole_words,
     without_holes,
     without_offcuts,
     without_scraps,
@@ -58,6 +59,7 @@ def group_atoms(note: Note, options: ReadOptions, *, keep_marks: bool = False) -
     element = without_scraps(note, np.where(marks, -1, element), graph.mass, least)
     element = without_offcuts(note, element, graph.mass)
     element = without_sprawl(note, without_tears(note, element, graph.mass), graph.mass)
+    element = with_whole_words(note, element, graph.mass)
     if options.detail != "fine":
         element = with_whole_panels(note, without_holes(note, element, graph.mass))
     element = np.unique(np.r_[-1, element], return_inverse=True)[1][1:] - 1

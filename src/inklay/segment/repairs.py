@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask
-from inklay.core.boxes import areas, bounds, boxes_by, centres, distances, sizes
+from inklay.core.boxes import areas, bounds, boxes_by, centres, distances, intersections, sizes
 from inklay.core.groups import joined
-from inklay.core.quads import corners_of
+from inklay.core.quads import corners_of, quad_boxes
 from inklay.ink.masks import Components, dilated, majority, spread
 from inklay.ink.note import Note
 
@@ -18,6 +18,7 @@ SHORTEST_SEAM, SEAM_SHARE = 40, 0.5
 LARGEST_PANEL = 0.2  # of the page
 PALE = 110  # of 255: a fill that is nearer to the paper than this is a background
 ASTRAY = 1.5  # in line heights: how much nearer to another element than to its own words
+MOST_OF_A_LINE, LETTER_HEIGHT = 0.6, 0.45  # of a text line's ink, and of its height
 LEAST_GAIN = 0.03  # of the page
 # Longer sides, in line heights. The text detector often takes a dot for a word.
 SPECK, DOT = 1.0, 0.5
@@ -125,6 +126,20 @@ def without_sprawl(note: Note, element: Ints, mass: Floats) -> Ints:
             handed[astray] = to_nearest(note, element, own)[astray]
             if room(element) - room(handed) > LEAST_GAIN * np.prod(note.working_wh):
                 element = handed
+    return element
+
+
+def with_whole_words(note: Note, element: Ints, mass: Floats) -> Ints:
+    """Give back thick letters, which count as drawn, to the element that has their word."""
+    boxes, element = note.atoms.boxes, element.copy()
+    for line in quad_boxes(note.lines):
+        inside = (intersections(boxes, line) > ENCLOSED * areas(boxes)) & (element >= 0)
+        shares = np.bincount(element[inside], mass[inside], minlength=1)
+        if shares.max() > MOST_OF_A_LINE * shares.sum():
+            held = bounds(boxes[inside & (element == shares.argmax())])
+            among = ((centres(boxes) > held[:2]) & (centres(boxes) < held[2:])).all(axis=1)
+            tall = sizes(boxes)[:, 1] > LETTER_HEIGHT * sizes(line)[1]
+            element[inside & among & tall & (note.atoms.line < 0)] = shares.argmax()
     return element
 
 
