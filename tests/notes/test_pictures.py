@@ -210,3 +210,8 @@ def test_a_very_long_pdf_page_stays_within_what_readers_show(demo):
     data = inklay.tidy(demo.note, size="300x60000", path="rows").encoded(".pdf")
     with pikepdf.open(io.BytesIO(data)) as pdf:
         assert [float(side) for side in pdf.pages[0].MediaBox[2:]] == [72, 14_400]
+
+
+def test_a_page_too_long_for_webp_is_scaled_to_fit(demo):
+    data = inklay.tidy(demo.note, size="200x20000", path="rows").encoded(".webp")
+    assert Image.open(io.BytesIO(data)).size == (164, 16_383)

@@ -115,9 +115,14 @@ def test_an_arrow_that_is_left_out_takes_its_hollow_head_along(shared):
 
 
 @pytest.mark.parametrize(
-    "name", ["bernutz-interview-topic-autolayout", "bernutz-pragma24-deep-dive-into-sendable"]
+    "name",
+    [
+        "bernutz-interview-topic-autolayout",
+        "bernutz-pragma24-deep-dive-into-sendable",
+        "mears-wdc2016-lightning-talks",
+    ],
 )
-def test_far_frames_and_confetti_leave_no_element_mostly_a_hole(shared, name):
+def test_far_frames_confetti_and_page_edges_leave_no_element_mostly_a_hole(shared, name):
     plan = inklay.tidy(shared / f"notes/images/{name}.jpg").plan
     assert sizes(plan.boxes)[:, 1].max() < 0.5 * plan.height
 

@@ -21,6 +21,7 @@ ENCODERS: dict[str, dict[str, Any]] = {
     ".jpeg": {"format": "JPEG", "quality": 93, "subsampling": 0},
     ".webp": {"format": "WEBP", "quality": 93, "method": 2},
 }
+MAX_WEBP_SIDE = 16_383
 DARK_PAPER = (24, 24, 27)
 SCAN_DPI = (100, 2400)  # cameras and screens write 72 or 96, whatever the paper
 TIFF_SUBFILE_TYPE = 254  # its lowest bit marks a thumbnail
@@ -72,6 +73,8 @@ def encode_picture(
 ) -> bytes:
     """Return the bytes of a file with one of the suffixes in `ENCODERS`."""
     buffer, options = io.BytesIO(), ENCODERS[suffix.lower()] | ({"dpi": (dpi, dpi)} if dpi else {})
+    if options["format"] == "WEBP" and max(picture.size) > MAX_WEBP_SIDE:  # a long phone page
+        picture = ImageOps.contain(picture, (MAX_WEBP_SIDE, MAX_WEBP_SIDE))
     try:
         picture.save(buffer, **options)
     except (OSError, ValueError) as error:

@@ -14,10 +14,10 @@ from inklay.ink.masks import Components, dilated, majority, opened
 from inklay.ink.note import Note
 from inklay.segment.judge import judge
 
-MAYBE_DIVIDER, LIKELY_DIVIDER = 0.15, 0.45
+MAYBE_DIVIDER, LIKELY_DIVIDER, SURE_DIVIDER = 0.15, 0.45, 0.9
 SHORTEST_DIVIDER = 4  # in line heights
 CROSSING_SHARE = 0.6
-THICKEST_LINE = 22  # in working pixels
+THICKEST_LINE, THICKEST_BAND = 22, 46  # in working pixels; a band is, say, the edge of a notebook
 # An arrow that stands free is known by its shape; one that touches other ink needs the network.
 FREE_ARROW, SHORT_ARROW, TOUCHING_ARROW = 0.01, 0.15, 0.4
 THICKEST_ARROW = 0.22  # its ink over the square of its extent
@@ -48,11 +48,15 @@ def find_dividers(note: Note, chance: Floats, crossing_share: float = CROSSING_S
     inked = np.r_[False, maybe].take(labels)
     body = dilated(inked, DASH_GAP // 2 + 1)
     lines = Components.of(body)
-    side = THICKEST_LINE // 2 + DASH_GAP + 2
     line, atom = lines.labels[inked], labels[inked] - 1
     likely = np.bincount(line, chance[atom] - LIKELY_DIVIDER, len(lines.areas)) > 0
     long = 2 * sizes(lines.boxes).max(axis=1) > SHORTEST_DIVIDER * note.line_height
-    thin = lines.count(opened(body, side, side)) < 0.15 * lines.areas
+    sure = np.bincount(line, chance[atom] - SURE_DIVIDER, len(lines.areas)) > 0
+    thin, band = (
+        lines.count(opened(body, side, side)) < 0.15 * lines.areas
+        for side in (width // 2 + DASH_GAP + 2 for width in (THICKEST_LINE, THICKEST_BAND))
+    )
+    thin |= sure & band
     home, tally = majority(atom, line, len(chance))
     found: Mask = (likely & long & thin)[home] & (tally > 0)
     if not found.any():

@@ -18,7 +18,7 @@ SHORTEST_SEAM, SEAM_SHARE = 40, 0.5
 LARGEST_PANEL = 0.2  # of the page
 PALE = 110  # of 255: a fill that is nearer to the paper than this is a background
 ASTRAY = 1.5  # in line heights: how much nearer to another element than to its own words
-MOST_OF_A_LINE, LETTER_HEIGHT = 0.6, 0.45  # of a text line's ink, and of its height
+LETTER_GAP, LETTER_HEIGHT = 0.2, 0.45  # of their line's height
 LEAST_GAIN = 0.03  # of the page
 # Longer sides, in line heights. The text detector often takes a dot for a word.
 SPECK, DOT = 1.0, 0.5
@@ -130,16 +130,21 @@ def without_sprawl(note: Note, element: Ints, mass: Floats) -> Ints:
 
 
 def with_whole_words(note: Note, element: Ints, mass: Floats) -> Ints:
-    """Give back thick letters, which count as drawn, to the element that has their word."""
-    boxes, element = note.atoms.boxes, element.copy()
+    """Give thick letters, which count as drawn, to the element that has most of their word."""
+    atoms, element = note.atoms, element.copy()
     for line in quad_boxes(note.lines):
-        inside = (intersections(boxes, line) > ENCLOSED * areas(boxes)) & (element >= 0)
-        shares = np.bincount(element[inside], mass[inside], minlength=1)
-        if shares.max() > MOST_OF_A_LINE * shares.sum():
-            held = bounds(boxes[inside & (element == shares.argmax())])
-            among = ((centres(boxes) > held[:2]) & (centres(boxes) < held[2:])).all(axis=1)
-            tall = sizes(boxes)[:, 1] > LETTER_HEIGHT * sizes(line)[1]
-            element[inside & among & tall & (note.atoms.line < 0)] = shares.argmax()
+        inside = intersections(atoms.boxes, line) > ENCLOSED * areas(atoms.boxes)
+        letters, height = np.flatnonzero(inside & (element >= 0)), sizes(line)[1]
+        if len(set(element[letters])) < 2:
+            continue
+        close = atoms.gaps[np.ix_(letters, letters)] < LETTER_GAP * height
+        word = joined(len(letters), np.argwhere(close).tolist())
+        for held in (letters[word == name] for name in np.unique(word)):
+            owner = np.bincount(element[held], mass[held]).argmax()
+            cut = held[element[held] != owner]
+            drawn = mass[held] @ (atoms.line[held] < 0) > 0.5 * mass[held].sum()
+            if len(cut) and drawn and sizes(bounds(atoms.boxes[cut]))[1] > LETTER_HEIGHT * height:
+                element[cut] = owner
     return element
 
 
