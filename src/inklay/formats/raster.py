@@ -72,7 +72,9 @@ def encode_picture(
     picture: Image.Image, suffix: str, name: str = "the picture", dpi: float = 0
 ) -> bytes:
     """Return the bytes of a file with one of the suffixes in `ENCODERS`."""
-    buffer, options = io.BytesIO(), ENCODERS[suffix.lower()] | ({"dpi": (dpi, dpi)} if dpi else {})
+    buffer, options = io.BytesIO(), dict(ENCODERS[suffix.lower()])
+    if dpi:
+        options["dpi"] = dpi, dpi
     if options["format"] == "WEBP" and max(picture.size) > MAX_WEBP_SIDE:  # a long phone page
         picture = ImageOps.contain(picture, (MAX_WEBP_SIDE, MAX_WEBP_SIDE))
     try:
