@@ -5,7 +5,7 @@ import math
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from PIL.Image import Image
@@ -32,6 +32,17 @@ class SearchablePage:
     page: Page
     lines: Sequence[tuple[str, Box]] = ()
     bookmark: str = ""
+
+
+@dataclass(frozen=True)
+class _Jpeg:
+    """A picture that ReportLab embeds as it is. Its own reader would decode it, and hold on."""
+
+    name: str  # ReportLab tells pictures apart by their repr
+    data: bytes = field(repr=False)
+
+    def jpeg_fh(self) -> io.BytesIO:
+        return io.BytesIO(self.data)
 
 
 def is_pdf(data: bytes) -> bool:
@@ -105,7 +116,6 @@ def _pixels_per_point(page: Any, image_type: int) -> float:
 def encode_pdf(pages: Iterable[Page | SearchablePage], title: str = "Tidied note") -> bytes:
     """Return a PDF with a picture to a page. Only the compressed pages stay in memory."""
     from reportlab import rl_config
-    from reportlab.lib.utils import ImageReader
     from reportlab.pdfgen.canvas import Canvas
 
     rl_config.useA85 = 0  # it would add a quarter to each picture, slowly
@@ -119,8 +129,8 @@ def encode_pdf(pages: Iterable[Page | SearchablePage], title: str = "Tidied note
         scale = min(POINTS_PER_INCH / page.dpi, MAX_PAGE_POINTS / max(page.size_wh))
         width, height = (side * scale for side in page.picture.size)
         canvas.setPageSize((width, height))
-        jpeg = io.BytesIO(encode_picture(page.picture, ".jpg", page.name))
-        canvas.drawImage(ImageReader(jpeg), 0, 0, width, height)
+        jpeg: Any = _Jpeg(f"page{number}", encode_picture(page.picture, ".jpg", page.name))
+        canvas.drawImage(jpeg, 0, 0, width, height)
         for text, box in sheet.lines:
             left, top, right, bottom = (side * scale for side in box)
             layer.write(text, (left, height - bottom, right, height - top))
