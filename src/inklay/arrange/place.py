@@ -112,13 +112,15 @@ class Placer:
         """
         if not block.parts:
             most = min(largest_scale(block, np.array(room)), self.scale * limits[block.element])
-            size = np.array(block.size) * max(self.scale, most)
-            low, high = np.array(room[:2]) + size / 2, np.array(room[2:]) - size / 2
-            middle = (wanted[block.element, :2] + wanted[block.element, 2:]) / 2
-            if (middle < room[:2]).any() or (middle > room[2:]).any():
-                middle = (low + high) / 2  # it was elsewhere, which says nothing about here
-            middle = np.minimum(np.maximum(middle, low), high)
-            self.targets[block.element] = *(middle - size / 2), *(middle + size / 2)
+            box, scale = wanted[block.element].tolist(), max(self.scale, most)
+            middle = [(box[axis] + box[axis + 2]) / 2 for axis in (X, Y)]
+            if not all(room[axis] <= middle[axis] <= room[axis + 2] for axis in (X, Y)):
+                # It was elsewhere, which says nothing about here.
+                middle = [(room[axis] + room[axis + 2]) / 2 for axis in (X, Y)]
+            for axis in (X, Y):
+                length = block.size[axis] * scale
+                start = min(max(middle[axis] - length / 2, room[axis]), room[axis + 2] - length)
+                self.targets[block.element, axis::2] = start, start + length
             return
         axis, gap = block.axis, block.gap * self.scale
         parts = block.parts[:: -1 if block.backward else 1]
@@ -137,6 +139,9 @@ class Placer:
             start = stop
 
 
+_BORDER_STOPS = np.linspace(0, 1, 17)
+
+
 def _fairest_border(
     ends: Floats,
     starts: Floats,
@@ -147,7 +152,7 @@ def _fairest_border(
     lengths: list[float],
 ) -> float:
     """Return where, from `low` to `high`, a border cuts least into the boxes on either side."""
-    borders = np.linspace(low, max(low, high), 17)
+    borders = low + max(high - low, 0) * _BORDER_STOPS
     reach = 0.06 * (end - start)
     cutting = np.append(ends[:, None] - borders, borders - starts[:, None], axis=0).clip(min=0)
     fair = start + (end - start) * lengths[0] / sum(lengths)

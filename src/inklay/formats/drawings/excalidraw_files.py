@@ -32,7 +32,7 @@ _NEW_MARKDOWN = "---\nexcalidraw-plugin: parsed\n---\n\n%%\n# Drawing\n```json\n
 
 
 def has_drawing_block(text: str) -> bool:
-    return _DRAWING_BLOCK.search(text) is not None
+    return "```" in text and _DRAWING_BLOCK.search(text) is not None
 
 
 def scene_chunk(png: bytes) -> bytes | None:
