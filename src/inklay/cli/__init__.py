@@ -44,7 +44,8 @@ def main() -> None:
         status = error.exit_status
     except KeyboardInterrupt, click.Abort:
         _leave_at_once()
-    gc.freeze()  # spares the interpreter a last search for garbage
+    if "onnx" not in sys.modules:  # after training, it would report what is left as leaks
+        gc.freeze()  # spares the interpreter a last search for garbage
     sys.exit(status)
 
 
