@@ -60,7 +60,7 @@ def fitted_structure(items: list[Block], boxes: Floats, gap: float, room: Floats
         cuts, best = np.arange(first + 1, end), []
         here = middle[first:end]
         inside = ((here > box[:2]) & (here < box[2:])).all(axis=1)
-        sign = np.where(np.arange(first, end) < cuts[:, None], -1, 1)[:, None]  # of each one's side
+        before = (np.arange(first, end) < cuts[:, None])[:, None]
         area = (box[2:] - box[:2]).prod() / size.prod()
         for axis in (X, Y):
             low, span = box[axis], box[axis + 2] - box[axis]
@@ -71,7 +71,8 @@ def fitted_structure(items: list[Block], boxes: Floats, gap: float, room: Floats
             spare = 1 - head - tail
             share = np.where(spare > 0, head + spare * _STOPS, head / (head + tail))
             side = np.tanh((here[:, axis] - low - span * share[..., None]) * 30 / size[axis])
-            density = (1 + sign * side) / ((1 + sign) / 2 - sign * share[..., None])
+            own_share = np.where(before, share[..., None], 1 - share[..., None])
+            density = np.where(before, 1 - side, 1 + side) / own_share
             odds = inside * density / 2 * (1 - MISPLACED) / MISPLACED
             gain = np.log(area + odds).sum(axis=2) + 40 * spare.clip(max=0)
             gain -= (share - head / (head + tail)) ** 2

@@ -23,5 +23,10 @@ def find_edge_shadows(strength: Pixels) -> Mask:
         joined = np.logical_and.accumulate(shade > FAINTEST, axis=0)
         # A band that goes on into the page is a drawn banner.
         if joined[0].mean() > LEAST_SHARE and joined[-1].mean() < 0.15 * joined[0].mean():
-            np.rot90(found, turns)[:DEEPEST] |= joined & (strip < 1.25 * shade + 25)
+            np.rot90(found, turns)[:DEEPEST] |= joined & is_only_shade(strip, shade)
     return found
+
+
+def is_only_shade(strength: Pixels, shade: Pixels) -> Mask:
+    """Tell which pixels are hardly darker than the shadow around them, and so hold no ink."""
+    return np.asarray(strength < 1.25 * shade + 25)

@@ -5,6 +5,7 @@ import numpy as np
 
 from inklay.core.arrays import Floats, Ints, Mask, Pixels
 from inklay.core.boxes import centres
+from inklay.ink.edges import is_only_shade
 from inklay.ink.masks import Components
 from inklay.ink.paper import THUMBNAIL_SHRINK, Thumbnail
 
@@ -50,7 +51,7 @@ def fold_shadow(strength: Pixels, fold: Floats) -> tuple[Ints, Ints]:
     joined = (shade > 5) | creased
     for side in (joined[:, WIDEST_SHADOW:], joined[:, WIDEST_SHADOW::-1]):
         np.logical_and.accumulate(side, axis=1, out=side)
-    found = joined & (strip < 1.25 * shade + 25) & (creased | ~is_pen)
+    found = joined & is_only_shade(strip, shade) & (creased | ~is_pen)
     return np.broadcast_to(rows, found.shape)[found], columns[found]
 
 

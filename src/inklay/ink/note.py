@@ -59,8 +59,8 @@ class Note:
     @cached_property
     def line_height(self) -> float:
         """The usual height of a text line."""
-        sides = quad_sides(self.lines)
-        heights = sides.min(axis=1)[sides.min(axis=1) < TALLEST_LINE]
+        heights = quad_sides(self.lines).min(axis=1)
+        heights = heights[heights < TALLEST_LINE]
         return float(np.median(heights)) if len(heights) >= 3 else USUAL_LINE_HEIGHT
 
     @cached_property

@@ -52,11 +52,9 @@ def find_dividers(note: Note, chance: Floats, crossing_share: float = CROSSING_S
     likely = np.bincount(line, chance[atom] - LIKELY_DIVIDER, len(lines.areas)) > 0
     long = 2 * sizes(lines.boxes).max(axis=1) > SHORTEST_DIVIDER * note.line_height
     sure = np.bincount(line, chance[atom] - SURE_DIVIDER, len(lines.areas)) > 0
-    thin, band = (
-        lines.count(opened(body, side, side)) < 0.15 * lines.areas
-        for side in (width // 2 + DASH_GAP + 2 for width in (THICKEST_LINE, THICKEST_BAND))
-    )
-    thin |= sure & band
+    thin = _no_thicker(lines, body, THICKEST_LINE)
+    if (long & sure & ~thin).any():
+        thin |= sure & _no_thicker(lines, body, THICKEST_BAND)
     home, tally = majority(atom, line, len(chance))
     found: Mask = (likely & long & thin)[home] & (tally > 0)
     if not found.any():
@@ -109,6 +107,12 @@ def find_heads(note: Note, marks: Mask) -> Mask:
             areas = np.bincount(strokes)[1:]
             heads[own] |= areas.max(initial=0) > 0.9 * areas.sum()
     return heads
+
+
+def _no_thicker(lines: Components, body: Mask, width: int) -> Mask:
+    """Tell which lines are mostly within `width`; `body` is at half size, and dilated."""
+    side = width // 2 + DASH_GAP + 2
+    return np.asarray(lines.count(opened(body, side, side)) < 0.15 * lines.areas)
 
 
 def _stroke_shares(note: Note, chosen: Mask) -> tuple[Ints, Floats]:
